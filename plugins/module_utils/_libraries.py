@@ -1,0 +1,20 @@
+"""Third-party libraries are imported where they are used. This says so, up front, if one is missing."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Iterable
+
+from ansible.module_utils.basic import missing_required_lib
+
+from ._errors import Failure
+
+CLUSTER_LIBRARIES = ("kubernetes", "durationpy", "jsonpatch", "cronsim")
+
+
+def require(libraries: Iterable[str]) -> None:
+    for library in libraries:
+        try:
+            importlib.import_module(library)
+        except ImportError:
+            raise Failure(missing_required_lib(library.replace("_", "-"))) from None

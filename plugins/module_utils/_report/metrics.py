@@ -1,0 +1,132 @@
+"""Prometheus gauges for the last pass. A pass has no memory, so there are no counters."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from .._model import conditions
+from .._model.objects import Object
+
+_PREFIX = "karpenter_reconcile_"
+_LAST_SUCCESS = "last_success_timestamp_seconds"
+_JOB = "karpenter_reconcile"
+
+Samples = Iterable[tuple[tuple[str, ...], float]]
+
+
+class _Gauges:
+    def __init__(self, cluster: str) -> None:
+        from prometheus_client import CollectorRegistry
+
+        self.registry = CollectorRegistry()
+        self._cluster = cluster
+
+    def add(self, name: str, help_text: str, labels: tuple[str, ...], samples: Samples) -> None:
+        from prometheus_client import Gauge
+
+        gauge = Gauge(_PREFIX + name, help_text, ("cluster", *labels), registry=self.registry)
+        for values, amount in samples:
+            gauge.labels(self._cluster, *values).inc(amount)
+
+    def add_last_success(self, moment: float) -> None:
+        self.add(_LAST_SUCCESS, "When a pass last ended with no error.", (), [((), moment)])
+
+
+def write_textfile(path: Path, summary: Object, now: float) -> None:
+    from prometheus_client import write_to_textfile
+
+    gauges = _of_pass(summary, now)
+    last_success = _previous_success(path) if summary["failed"] else now
+    if last_success is not None:
+        gauges.add_last_success(last_success)
+    write_to_textfile(str(path), gauges.registry)
+
+
+def push(url: str, summary: Object, now: float) -> None:
+    from prometheus_client import exposition
+
+    parts = urlsplit(url if "://" in url else f"http://{url}")
+    gateway = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+    login: Object = (
+        {"username": unquote(parts.username), "password": unquote(parts.password or "")} if parts.username else {}
+    )
+    handler: Any = partial(exposition.basic_auth_handler, **login)
+    group = {"cluster": summary["cluster"]}
+    exposition.push_to_gateway(gateway, _JOB, _of_pass(summary, now).registry, group, timeout=10, handler=handler)
+    # A push replaces its whole group. The last success has a job of its own, which a failed pass leaves alone.
+    if not summary["failed"]:
+        success = _Gauges(summary["cluster"])
+        success.add_last_success(now)
+        exposition.push_to_gateway(gateway, f"{_JOB}_success", success.registry, group, timeout=10, handler=handler)
+
+
+def _of_pass(summary: Object, now: float) -> _Gauges:
+    steps, health = summary["steps"], summary["pool_health"]
+    totals = [total for step in steps.values() for total in step["totals"]]
+    registered = Counter(dict.fromkeys(health, 0))
+    for total in totals:
+        if total["action"] == "registered":
+            registered[total["node_pool"]] += total["count"]
+
+    gauges = _Gauges(summary["cluster"])
+    gauges.add(
+        "nodes_registered",
+        "Nodes that the last pass registered.",
+        ("nodepool",),
+        (((pool,), count) for pool, count in registered.items()),
+    )
+    gauges.add(
+        "nodeclaims_deleted",
+        "NodeClaims that the last pass deleted.",
+        ("reason", "nodepool", "capacity_type"),
+        (
+            ((_snake_case(t["reason"]), t["node_pool"], t["capacity_type"]), t["count"])
+            for t in totals
+            if t["action"] == "deleted"
+        ),
+    )
+    gauges.add(
+        "nodeclaims_waiting",
+        "NodeClaims, or their Nodes, that a step of the last pass left waiting.",
+        ("step", "reason", "nodepool"),
+        (
+            ((name, t["reason"], t["node_pool"]), t["count"])
+            for name, step in steps.items()
+            for t in step["waiting_totals"]
+        ),
+    )
+    gauges.add(
+        "nodepool_healthy",
+        "1 if NodeRegistrationHealthy is True, 0 if it is False, and absent while it is undecided.",
+        ("nodepool",),
+        (((pool,), status == conditions.TRUE) for pool, status in health.items() if status != conditions.UNKNOWN),
+    )
+    errors = (((name,), step["counts"]["errors"]) for name, step in steps.items())
+    gauges.add("errors", "Errors in each step of the last pass.", ("step",), errors)
+    if summary["duration"] is not None:
+        gauges.add("duration_seconds", "How long the last pass took.", (), [((), summary["duration"])])
+    gauges.add("last_pass_timestamp_seconds", "When the last pass ended, well or not.", (), [((), now)])
+    return gauges
+
+
+def _previous_success(path: Path) -> float | None:
+    from prometheus_client.parser import text_string_to_metric_families
+
+    try:
+        families = list(text_string_to_metric_families(path.read_text(encoding="utf-8")))
+    except (FileNotFoundError, ValueError):
+        return None
+    return next(
+        (sample.value for f in families for sample in f.samples if sample.name == _PREFIX + _LAST_SUCCESS), None
+    )
+
+
+def _snake_case(reason: str) -> str:
+    """Karpenter's own counter spells its reasons this way."""
+    return re.sub(r"(?<!^)(?=[A-Z])", "_", reason).lower()

@@ -1,0 +1,59 @@
+"""The summary as a few lines for a terminal."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from .._model.objects import Object
+from .._model.prose import shortened, some
+from .summary import headline
+
+_MOST_EXPLAINED = 3
+_WIDEST = 400
+
+
+def lines(summary: Object) -> list[str]:
+    found = [f"Cluster {summary['cluster']}: {headline(summary)}"]
+    for name, step in summary["steps"].items():
+        found.append(f"{name}: {'FAILED. ' if step['failed'] else ''}{shortened(step['msg'], 2 * _WIDEST)}")
+        found += (f"    {shortened(line, _WIDEST)}" for line in (*_changes(step), *_waiting(step), *_errors(step)))
+    return found
+
+
+def _changes(step: Object) -> Iterator[str]:
+    for (action, reason), count in _summed(step["totals"], "action", "reason").items():
+        # These are all among the waiting ones, which say why.
+        if action != "marked_waiting":
+            names = [
+                entry["name"] for entry in step["changes"] if (entry["action"], entry["reason"]) == (action, reason)
+            ]
+            why = "" if reason.lower() == action or action == "marked_healthy" else f" ({reason})"
+            yield f"{action.replace('_', ' ')}{why}: {some(names, total=count) if names else count}"
+
+
+def _waiting(step: Object) -> Iterator[str]:
+    for (reason,), count in _summed(step["waiting_totals"], "reason").items():
+        entries = [entry for entry in step["waiting"] if entry["reason"] == reason]
+        names = some([entry["name"] for entry in entries], total=count) if entries else count
+        messages = {entry["message"] for entry in entries}
+        if len(messages) == 1:
+            yield f"waiting ({reason}): {names} - {messages.pop()}"
+        elif len(entries) == count <= _MOST_EXPLAINED:
+            yield from (f"waiting ({reason}): {entry['name']} - {entry['message']}" for entry in entries)
+        else:
+            yield f"waiting ({reason}): {names}"
+
+
+def _errors(step: Object) -> Iterator[str]:
+    # The step's own message gives the first cause.
+    for entry in step["errors"][:_MOST_EXPLAINED]:
+        if entry["message"] not in step["msg"]:
+            yield f"error: {entry['name']} - {entry['message']}"
+
+
+def _summed(totals: list[Object], *columns: str) -> Counter[tuple[str, ...]]:
+    counts: Counter[tuple[str, ...]] = Counter()
+    for total in totals:
+        counts[tuple(total[column] for column in columns)] += total["count"]
+    return counts
