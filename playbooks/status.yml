@@ -1,0 +1,28 @@
+---
+- name: Show Karpenter's nodes
+  hosts: >-
+    {{ 'localhost' if karpenter_clusters | default('') | nodeops.karpenter.setting is none
+       else groups[karpenter_clusters | trim] | default(undef(hint='karpenter_clusters names no inventory group.')) }}
+  strategy: "{{ 'free' if karpenter_clusters | default('') else 'linear' }}"
+  connection: local
+  become: false
+  gather_facts: false
+  vars:
+    ansible_connection: local
+    ansible_python_interpreter: "{{ ansible_playbook_python }}"
+    ansible_pipelining: true
+  tasks:
+    - name: Read the fleet
+      nodeops.karpenter.node_info:
+        node_pools: "{{ karpenter_node_pools | default('') | nodeops.karpenter.setting(omit, 'list') }}"
+        ttl: "{{ lifecycle_ttl | default('') | nodeops.karpenter.setting(omit) }}"
+        pool_ttls: "{{ lifecycle_pool_ttls | default('') | nodeops.karpenter.setting(omit, 'mapping') }}"
+        limit: "{{ status_limit | default('') | nodeops.karpenter.setting(200) }}"
+        fields: [node_pool, state, capacity_type, allocatable, pod_requests, ttl_left, blockers, held_by_budget]
+      module_defaults:
+        group/nodeops.karpenter.in_roles: "{{ lookup('nodeops.karpenter.connection') }}"
+      register: status_fleet
+
+    - name: Show the fleet
+      ansible.builtin.debug:
+        msg: "{{ status_fleet | nodeops.karpenter.status_table(inventory_hostname if karpenter_clusters | default('') else '') }}"

@@ -1,0 +1,38 @@
+# Copyright (c) the nodeops.karpenter authors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ..module_utils._model.objects import Object
+from ..module_utils._report import summary, text
+from ..plugin_utils._settings import selection, setting
+from ..plugin_utils._status_table import status_table
+
+
+def summarize(
+    results: Mapping[str, Any],
+    cluster: str = "default",
+    check_mode: bool = False,
+    started: float | str | None = None,
+    most_entries: int = 200,
+) -> Object:
+    duration = round(time.time() - float(started), 2) if started else None
+    return summary.build(
+        results, cluster=str(cluster), check_mode=check_mode, duration=duration, most_entries=most_entries
+    )
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable[..., Any]]:
+        return {
+            "setting": setting,
+            "selection": selection,
+            "summary": summarize,
+            "summary_lines": text.lines,
+            "status_table": status_table,
+        }

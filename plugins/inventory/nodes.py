@@ -1,0 +1,120 @@
+# Copyright (c) the nodeops.karpenter authors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+name: nodes
+short_description: Karpenter's nodes as inventory hosts
+description:
+  - Makes a host of each entry that M(nodeops.karpenter.node_info) returns, named by its C(name), with the other
+    fields as host variables. C(ansible_host) is the Node's internal IP address, if it has one.
+  - Hosts are in the groups C(nodepool_<name>) and C(capacity_type_<type>), with C(_) for any character that a group
+    name cannot hold.
+  - The file's name must end in C(.karpenter.yml) or C(.karpenter.yaml).
+version_added: 1.0.0
+author: The nodeops.karpenter authors (!UNKNOWN)
+options:
+  plugin:
+    description: Marks the file as one for this plugin.
+    type: str
+    required: true
+    choices: [nodeops.karpenter.nodes]
+extends_documentation_fragment:
+  - nodeops.karpenter._cluster
+  - nodeops.karpenter._cluster.ttl
+  - nodeops.karpenter._cluster.fields
+  - ansible.builtin.constructed
+  - ansible.builtin.inventory_cache
+"""
+
+EXAMPLES = r"""
+# fleet.karpenter.yml
+plugin: nodeops.karpenter.nodes
+fields: [labels, ready, disruptable]
+groups:
+  safe_to_patch: ready and disruptable
+keyed_groups:
+  - key: labels['topology.kubernetes.io/zone']
+    prefix: zone
+compose:
+  ansible_user: "'ec2-user'"
+"""
+
+import re
+from contextlib import closing
+from typing import Any
+
+from ansible.errors import AnsibleParserError
+from ansible.plugins.inventory import BaseInventoryPlugin, Cacheable, Constructable
+from ansible.utils.unsafe_proxy import wrap_var
+
+from ..module_utils import _result
+from ..module_utils._cluster import connect
+from ..module_utils._cluster.api import Api
+from ..module_utils._cluster.reconcile import reconcile
+from ..module_utils._errors import Failure
+from ..module_utils._libraries import CLUSTER_LIBRARIES, require
+from ..module_utils._model.objects import Object
+from ..module_utils._steps import node_info
+
+_OPTIONS = ("request_timeout", "concurrency", "names", "node_pools", "label_selectors", "ttl", "pool_ttls", "fields")
+_GROUPS = {"nodepool": "node_pool", "capacity_type": "capacity_type"}
+
+
+class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: ignore[misc]
+    NAME = "nodeops.karpenter.nodes"
+
+    def verify_file(self, path: str) -> bool:
+        return bool(super().verify_file(path)) and path.endswith((".karpenter.yml", ".karpenter.yaml"))
+
+    def parse(self, inventory: Any, loader: Any, path: str, cache: bool = True) -> None:
+        super().parse(inventory, loader, path, cache)
+        self._read_config_data(path)
+        key, caching = self.get_cache_key(path), self.get_option("cache")
+        nodes = self._cache.get(key) if caching and cache else None
+        if nodes is None:
+            try:
+                nodes = self._fetch()
+            except Failure as failure:
+                raise AnsibleParserError(str(failure)) from None
+            if caching:
+                self._cache[key] = nodes
+        for node in nodes:
+            self._add(node)
+
+    def _fetch(self) -> list[Object]:
+        require(CLUSTER_LIBRARIES)
+        params = {option: self.get_option(option) for option in (*connect.ALIASES, *_OPTIONS)}
+        if params["fields"] is not None:
+            params["fields"] = [*params["fields"], "addresses", *_GROUPS.values()]
+        options = node_info.Options.parse(params)
+        with closing(Api(params)) as api:
+            outcome = reconcile(api, lambda snapshot, now: node_info.plan(snapshot, options, now), check_mode=True)
+        if outcome.failure:
+            raise outcome.failure
+        for warning in _result.warnings(outcome):
+            self.display.warning(warning)
+        nodes: list[Object] = outcome.last_plan.returned["nodes"]
+        return nodes
+
+    def _add(self, node: Object) -> None:
+        host = self.inventory.add_host(node["name"])
+        # Before ansible-core 2.19, an annotation that looks like a template would be run as one.
+        variables = wrap_var(node)
+        for name, value in variables.items():
+            # Ansible reserves "name", and has it as inventory_hostname.
+            if name != "name":
+                self.inventory.set_variable(host, name, value)
+        internal = [entry["address"] for entry in variables["addresses"] if entry["type"] == "InternalIP"]
+        if internal:
+            self.inventory.set_variable(host, "ansible_host", internal[0])
+        for prefix, field in _GROUPS.items():
+            if node[field]:
+                self.inventory.add_child(self.inventory.add_group(re.sub(r"\W", "_", f"{prefix}_{node[field]}")), host)
+
+        strict = self.get_option("strict")
+        self._set_composite_vars(self.get_option("compose"), variables, host, strict=strict)
+        self._add_host_to_composed_groups(self.get_option("groups"), variables, host, strict=strict)
+        self._add_host_to_keyed_groups(self.get_option("keyed_groups"), variables, host, strict=strict)

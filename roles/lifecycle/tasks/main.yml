@@ -1,0 +1,43 @@
+---
+# Each step is in the "always" of the one before, so that a failure stops no later step and still fails the play.
+- name: Run the lifecycle
+  vars:
+    lifecycle_selection: >-
+      {{ lifecycle_node_pools | nodeops.karpenter.selection(
+        within=karpenter_node_pools | default(''), names=lifecycle_names, label_selectors=lifecycle_label_selectors) }}
+  module_defaults:
+    group/nodeops.karpenter.in_roles: "{{ lookup('nodeops.karpenter.connection') | combine(lifecycle_selection) }}"
+  block:
+    - name: Register the Nodes that have joined
+      nodeops.karpenter.registration:
+        missing_taint: "{{ lifecycle_missing_taint | nodeops.karpenter.setting(omit) }}"
+        sync_startup_taints: "{{ lifecycle_sync_startup_taints | nodeops.karpenter.setting(omit) }}"
+        defer_to_karpenter: "{{ lifecycle_defer_to_karpenter | nodeops.karpenter.setting(omit) }}"
+      register: lifecycle_registration_result
+      tags: [registration]
+  always:
+    - name: Go on after registration
+      block:
+        - name: Initialize the nodes that are fit for pods
+          nodeops.karpenter.initialization:
+            defer_to_karpenter: "{{ lifecycle_defer_to_karpenter | nodeops.karpenter.setting(omit) }}"
+          register: lifecycle_initialization_result
+          tags: [initialization]
+      always:
+        - name: Go on after initialization
+          block:
+            - name: Delete the claims that ran out of time
+              nodeops.karpenter.liveness:
+                ttl: "{{ lifecycle_ttl | nodeops.karpenter.setting(omit) }}"
+                pool_ttls: "{{ lifecycle_pool_ttls | nodeops.karpenter.setting(omit, 'mapping') }}"
+                launch_ttl: "{{ lifecycle_launch_ttl | nodeops.karpenter.setting(omit) }}"
+                initialization_ttl: "{{ lifecycle_initialization_ttl | nodeops.karpenter.setting(omit) }}"
+                max_deletions: "{{ lifecycle_max_deletions | nodeops.karpenter.setting(omit) }}"
+              register: lifecycle_liveness_result
+              tags: [liveness]
+          always:
+            - name: Mirror each Node's readiness
+              nodeops.karpenter.ready_condition:
+                roll_up: "{{ lifecycle_roll_up | nodeops.karpenter.setting(omit) }}"
+              register: lifecycle_ready_condition_result
+              tags: [ready_condition]
