@@ -1,0 +1,60 @@
+PYTHON ?= python3
+VENV ?= build/venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PYTEST_ARGS ?=
+
+.PHONY: help demo sandbox test lint unit integration benchmark mutants package matrix clean
+
+help: ## List the targets
+	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 14
+
+demo: $(VENV)/.sandbox ## Reconcile a small fleet on a throwaway API server
+	@$(BIN)/python -m tests.sandbox demo
+
+sandbox: $(VENV)/.sandbox ## Leave that cluster running until Ctrl-C
+	@$(BIN)/python -m tests.sandbox serve
+
+test: lint unit integration ## Lint, unit tests and integration tests
+
+lint: $(VENV)/.tests ## ruff, mypy and ansible-lint
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	@$(BIN)/python -m tests.sandbox.environment
+	PATH="$(abspath $(BIN)):$$PATH" ANSIBLE_COLLECTIONS_PATH="$(CURDIR)/collections:$(CURDIR)/build/others" ansible-lint
+
+unit: $(VENV)/.tests ## The unit tests alone
+	$(BIN)/pytest -q tests/unit $(PYTEST_ARGS)
+
+integration: $(VENV)/.tests ## The tests on a real API server; KARPENTER_CRDS=folder picks the CRDs
+	@$(BIN)/python -m tests.sandbox.binaries
+	$(BIN)/pytest -q -n 2 --dist worksteal tests/integration $(PYTEST_ARGS)
+
+benchmark: $(VENV)/.tests ## Speed and memory, beside their yardsticks
+	$(BIN)/python -m tests.benchmark $(BENCHMARK_ARGS)
+
+mutants: $(VENV)/.tests ## Break each safety rule in turn, and see a test fail
+	$(BIN)/python -m tests.mutants
+
+package: $(VENV)/.tests ## Build the collection; run galaxy-importer, antsibull-docs and ansible-test sanity
+	$(BIN)/python -m tests.package
+
+matrix: $(VENV)/.tests ## The tests on the oldest and the newest versions that we support
+	$(BIN)/python -m tests.matrix
+
+clean: ## Remove everything that was downloaded or built
+	rm -rf build collections .ansible .hypothesis .ruff_cache
+
+$(VENV)/.sandbox: tests/sandbox/requirements.txt meta/ee-requirements.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10) and "Python 3.10 or later is needed: make PYTHON=python3.12")'
+	@echo "Installing Ansible and the Kubernetes client into $(VENV) (once, about a minute)..."
+	@$(PYTHON) -m venv $(VENV)
+	@$(PIP) -r tests/sandbox/requirements.txt
+	@touch $@
+
+$(VENV)/.tests: $(VENV)/.sandbox tests/requirements.txt tests/other_collections.py
+	@echo "Installing the test tools into $(VENV) (once, a minute or two)..."
+	@$(PIP) -r tests/requirements.txt
+	@$(BIN)/python -m tests.other_collections
+	@touch $@

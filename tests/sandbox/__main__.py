@@ -1,0 +1,67 @@
+"""make demo and make sandbox."""
+
+import argparse
+import shlex
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+from . import binaries, demo_fleet, environment
+from .server import running_cluster
+
+RECONCILE = [
+    "ansible-playbook",
+    "nodeops.karpenter.reconcile",
+    *(word for name, value in demo_fleet.VARIABLES.items() for word in ("-e", f"{name}={value}")),
+]
+STATUS = ["ansible-playbook", "nodeops.karpenter.status"]
+
+
+def demo(cluster):
+    for title, command in (
+        ("A check run: what would change", [*RECONCILE, "--check", "--diff"]),
+        ("A real pass", RECONCILE),
+        ("The fleet now, and why node-db-1 is not going away", STATUS),
+        ("Another pass finds nothing to do: changed=0", RECONCILE),
+    ):
+        print(f"\n=== {title} ===\n$ {shlex.join(command)}", flush=True)
+        variables = environment.isolated(cluster.kubeconfig) | {"ANSIBLE_DISPLAY_SKIPPED_HOSTS": "false"}
+        if status := subprocess.run(command, env=variables, stdin=subprocess.DEVNULL, check=False).returncode:
+            sys.exit(status)
+
+
+def serve(cluster):
+    folders = f"{Path(sys.executable).parent}:{binaries.find('kubectl').parent}"
+    print(
+        "\nThe sandbox is running. In another terminal:\n\n"
+        f"  export KUBECONFIG={shlex.quote(str(cluster.kubeconfig))}\n"
+        f"  export ANSIBLE_COLLECTIONS_PATH={shlex.quote(str(environment.COLLECTIONS))}\n"
+        f'  export PATH={shlex.quote(folders)}:"$PATH"\n'
+        "  unset K8S_AUTH_HOST K8S_AUTH_KUBECONFIG K8S_AUTH_CONTEXT K8S_AUTH_API_KEY\n\n"
+        f"  {shlex.join(STATUS)}\n  {shlex.join(RECONCILE)}\n  kubectl get nodeclaims,nodes\n\n"
+        "Press Ctrl-C here to stop it.",
+        flush=True,
+    )
+    signal.pause()
+
+
+def main():
+    modes = {"demo": demo, "serve": serve}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("mode", choices=modes)
+    mode = modes[parser.parse_args().mode]
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop, signal.default_int_handler)
+    environment.link_collection()
+    try:
+        print("Starting etcd and kube-apiserver on loopback...", flush=True)
+        with running_cluster() as cluster:
+            cluster.create(demo_fleet.objects())
+            mode(cluster)
+    except KeyboardInterrupt:
+        print()
+    print("The servers are stopped.")
+
+
+main()

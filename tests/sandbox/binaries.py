@@ -1,0 +1,45 @@
+"""Finds etcd, kube-apiserver and kubectl, or fetches them from conda-forge."""
+
+import asyncio
+import os
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / "build"
+PACKAGES = {"etcd": "etcd", "kube-apiserver": "kubernetes-server", "kubectl": "kubernetes-client"}
+
+
+def find(program):
+    if assets := os.environ.get("KUBEBUILDER_ASSETS"):
+        path = Path(assets).resolve() / program
+        if not path.exists():
+            sys.exit(f"KUBEBUILDER_ASSETS is set, but there is no {path}.")
+        return path
+    version = "3" if program == "etcd" else os.environ.get("KUBERNETES_VERSION", "1.34")
+    prefix = BUILD / "bin" / f"{program}-{version}"
+    fetched = prefix / "fetched"
+    if not fetched.exists():
+        print(f"Downloading {program} {version} from conda-forge (once, 25 to 65 MB)...", flush=True)
+        try:
+            asyncio.run(_fetch(f"{PACKAGES[program]} {version}.*", prefix))
+        except Exception as error:  # rattler's errors share no base class
+            sys.exit(
+                f"Cannot download {program}: {error}\n"
+                "Check the network, or set KUBEBUILDER_ASSETS to a folder with etcd, kube-apiserver and kubectl."
+            )
+        fetched.touch()
+    return prefix / "bin" / program
+
+
+async def _fetch(spec, prefix):
+    from rattler import VirtualPackage, install, solve
+
+    records = await solve(["conda-forge"], [spec], virtual_packages=VirtualPackage.detect())
+    # The server's package depends on the kubelet's, which we never run.
+    await install([r for r in records if r.name.normalized != "kubernetes-node"], prefix, show_progress=False)
+
+
+if __name__ == "__main__":
+    for name in PACKAGES:
+        find(name)

@@ -1,0 +1,270 @@
+"""Objects for unit tests, the real server, the demo and the benchmark alike."""
+
+from datetime import datetime, timedelta, timezone
+
+POOL = "karpenter.sh/nodepool"
+CAPACITY_TYPE = "karpenter.sh/capacity-type"
+REGISTERED = "karpenter.sh/registered"
+INITIALIZED = "karpenter.sh/initialized"
+DO_NOT_DISRUPT = "karpenter.sh/do-not-disrupt"
+DISRUPTED = "karpenter.sh/disrupted"
+MARK = "nodeops.karpenter/tainted"
+UNREGISTERED = {"key": "karpenter.sh/unregistered", "effect": "NoExecute"}
+NODE_CLASS = {"group": "karpenter.k8s.aws", "kind": "EC2NodeClass", "name": "default"}
+SIZE = {"cpu": "4", "memory": "16Gi", "pods": "110"}
+
+
+def now():
+    """Unit tests replace this with a fixed moment."""
+    return datetime.now(timezone.utc)
+
+
+def ago(minutes=0.0):
+    return (now() - timedelta(minutes=minutes)).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def provider_id(name):
+    return f"aws:///eu-west-1a/i-{name}"
+
+
+def taint(key, effect="NoSchedule", **fields):
+    return {"key": key, "effect": effect, **fields}
+
+
+def condition(type_, status="True", reason=None, minutes_ago=1.0, message="", **fields):
+    reason = type_ if reason is None else reason
+    return {
+        "type": type_,
+        "status": status,
+        "reason": reason,
+        "message": message,
+        "lastTransitionTime": ago(minutes_ago),
+        **fields,
+    }
+
+
+def _present(**fields):
+    return {key: value for key, value in fields.items() if value}
+
+
+def _object(api_version, kind, name, *, deleting=False, age=60, metadata=None, **sections):
+    identity = {
+        "name": name,
+        "uid": f"uid-{name}",
+        "resourceVersion": "1",
+        "generation": 1,
+        "creationTimestamp": ago(age),
+    }
+    extra = _present(**(metadata or {}), deletionTimestamp=deleting and ago())
+    return {"apiVersion": api_version, "kind": kind, "metadata": identity | extra, **sections}
+
+
+def owner(kind, name, uid=None, api_version="karpenter.sh/v1"):
+    return {"apiVersion": api_version, "kind": kind, "name": name, "uid": uid or f"uid-{name}"}
+
+
+def claim(
+    name,
+    *conditions,
+    pool="default",
+    launched=True,
+    labels=None,
+    annotations=None,
+    owners=(),
+    finalizers=(),
+    status=None,
+    deleting=False,
+    age=60,
+    **spec,
+):
+    """A NodeClaim. If launched, it has the provider ID that node(name) has."""
+    launch = [condition("Launched", minutes_ago=age)] if launched else []
+    status = _present(providerID=launched and provider_id(name), conditions=[*launch, *conditions]) | (status or {})
+    labels = _present(**{POOL: pool, CAPACITY_TYPE: launched and "spot"}) | (labels or {})
+    metadata = {
+        "labels": labels,
+        "annotations": annotations,
+        "ownerReferences": list(owners),
+        "finalizers": list(finalizers),
+    }
+    spec = {"nodeClassRef": NODE_CLASS, "requirements": [], **spec}
+    return _object(
+        "karpenter.sh/v1",
+        "NodeClaim",
+        name,
+        deleting=deleting,
+        age=age,
+        metadata=metadata,
+        spec=spec,
+        **_present(status=status),
+    )
+
+
+def overdue(name, minutes=20, status="Unknown", reason="NodeNotFound", **fields):
+    """A claim that has been waiting to register for so long."""
+    return claim(name, condition("Registered", status, reason, minutes), **fields)
+
+
+def node(
+    of,
+    *,
+    name=None,
+    taints=(UNREGISTERED,),
+    ready="True",
+    labels=None,
+    annotations=None,
+    finalizers=(),
+    owners=(),
+    status=None,
+    deleting=False,
+):
+    """The Node, called node-<of>, that has just joined for the claim <of>."""
+    spec = _present(providerID=of and provider_id(of), taints=list(taints))
+    status = {
+        "capacity": SIZE,
+        "allocatable": SIZE,
+        **_present(conditions=ready and [condition("Ready", ready)]),
+        **(status or {}),
+    }
+    metadata = {
+        "labels": labels,
+        "annotations": annotations,
+        "finalizers": list(finalizers),
+        "ownerReferences": list(owners),
+    }
+    return _object("v1", "Node", name or f"node-{of}", deleting=deleting, metadata=metadata, spec=spec, status=status)
+
+
+def joined(name, **fields):
+    return [claim(name, **fields), node(name)]
+
+
+def registered(name, *, minutes=5, taints=(), ready="True", **fields):
+    labels = {POOL: fields.get("pool", "default"), REGISTERED: "true"}
+    return [
+        claim(name, condition("Registered", minutes_ago=minutes), **fields),
+        node(name, taints=taints, ready=ready, labels=labels),
+    ]
+
+
+def running(name, *conditions, pool="default", labels=None, claim_deleting=False, **node_fields):
+    """An initialized claim and its Node."""
+    labels = {POOL: pool, CAPACITY_TYPE: "spot", **(labels or {})}
+    done = [condition(type_, minutes_ago=50) for type_ in ("Registered", "Initialized", "Ready")]
+    return [
+        claim(
+            name,
+            *done,
+            *conditions,
+            pool=pool,
+            labels=labels,
+            deleting=claim_deleting,
+            status={"nodeName": f"node-{name}"},
+        ),
+        node(name, labels={**labels, REGISTERED: "true", INITIALIZED: "true"}, **{"taints": (), **node_fields}),
+    ]
+
+
+def tainted(name, *, by="manual", key=DISRUPTED, minutes=1, confirmed=True, **fields):
+    """A running node that holds our taint."""
+    added = ago(minutes)
+    mark = f'{{"owner": "{by}", "key": "{key}", "timeAdded": "{added}"}}'
+    conditions = [condition("DisruptionReason", reason="Requested")] if confirmed and key == DISRUPTED else []
+    return running(name, *conditions, taints=[taint(key, timeAdded=added)], annotations={MARK: mark}, **fields)
+
+
+def fleet(count, prefix="n", **fields):
+    return [obj for index in range(count) for obj in running(f"{prefix}{index}", **fields)]
+
+
+def pool(name="default", *budgets, conditions=()):
+    """A NodePool. A budget is its `nodes` alone, or the whole of it. With none, everything is allowed."""
+    budgets = [budget if isinstance(budget, dict) else {"nodes": budget} for budget in budgets or ["100%"]]
+    spec = {
+        "template": {"spec": {"nodeClassRef": NODE_CLASS, "requirements": []}},
+        "disruption": {"consolidateAfter": "0s", "budgets": budgets},
+    }
+    return _object(
+        "karpenter.sh/v1", "NodePool", name, spec=spec, **_present(status=_present(conditions=list(conditions)))
+    )
+
+
+def container(name="main", requests=None, limits=None, **fields):
+    return {"name": name, "image": "app", "resources": _present(requests=requests, limits=limits), **fields}
+
+
+def pod(
+    name,
+    on,
+    *,
+    namespace="default",
+    labels=None,
+    protected=None,
+    phase="Running",
+    ready="True",
+    owned_by=None,
+    deleting=False,
+    status=None,
+    **spec,
+):
+    """A pod on the Node of the claim <on>."""
+    owners = [owner(owned_by, "boss", api_version="v1" if owned_by == "Node" else "apps/v1")] if owned_by else []
+    metadata = {
+        "namespace": namespace,
+        "labels": labels,
+        "annotations": protected and {DO_NOT_DISRUPT: protected},
+        "ownerReferences": owners,
+    }
+    spec = {"containers": [container()], **_present(nodeName=on and f"node-{on}"), **spec}
+    status = {"phase": phase, "conditions": [condition("Ready", ready)], **(status or {})}
+    return _object("v1", "Pod", name, deleting=deleting, metadata=metadata, spec=spec, status=status)
+
+
+def pdb(name, selector, allowed=0, namespace="default", status=None, **spec):
+    """A PodDisruptionBudget. A plain mapping of labels stands for matchLabels."""
+    if selector and not selector.keys() & {"matchLabels", "matchExpressions"}:
+        selector = {"matchLabels": selector}
+    counts = {
+        "disruptionsAllowed": allowed,
+        "currentHealthy": 1 + allowed,
+        "desiredHealthy": 1,
+        "expectedPods": 1 + allowed,
+    }
+    spec = {"minAvailable": 1, **({} if selector is None else {"selector": selector}), **spec}
+    status = {"observedGeneration": 1, **counts, **(status or {})}
+    return _object(
+        "policy/v1", "PodDisruptionBudget", name, metadata={"namespace": namespace}, spec=spec, status=status
+    )
+
+
+def karpenter_lease(minutes_ago=0, holder="karpenter-0", seconds=600):
+    spec = {
+        "holderIdentity": holder,
+        "renewTime": ago(minutes_ago).replace("Z", ".000000Z"),
+        "leaseDurationSeconds": seconds,
+    }
+    return _object(
+        "coordination.k8s.io/v1", "Lease", "karpenter-leader-election", metadata={"namespace": "kube-system"}, spec=spec
+    )
+
+
+def volume_claim(name, **spec):
+    spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}, **spec}
+    return _object("v1", "PersistentVolumeClaim", name, metadata={"namespace": "default"}, spec=spec)
+
+
+def volume(name, **source):
+    spec = {"accessModes": ["ReadWriteOnce"], "capacity": {"storage": "1Gi"}, **source}
+    return _object("v1", "PersistentVolume", name, spec=spec)
+
+
+def storage_class(name, provisioner):
+    return _object("storage.k8s.io/v1", "StorageClass", name, provisioner=provisioner)
+
+
+def csi_node(of, limits):
+    drivers = [
+        {"name": name, "nodeID": of, **({} if limit is None else {"allocatable": limit})}
+        for name, limit in limits.items()
+    ]
+    return _object("storage.k8s.io/v1", "CSINode", f"node-{of}", spec={"drivers": drivers})

@@ -1,0 +1,156 @@
+"""The administrator's hands on a sandbox. It shares no code with the collection, so that it can judge it."""
+
+import json
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import urllib3
+
+from . import binaries
+
+RBAC = "/apis/rbac.authorization.k8s.io/v1"
+# In the order in which they are cleared. {} marks a namespaced kind.
+PATHS = {
+    "NodeClaim": "/apis/karpenter.sh/v1/nodeclaims",
+    "NodePool": "/apis/karpenter.sh/v1/nodepools",
+    "Node": "/api/v1/nodes",
+    "Pod": "/api/v1{}/pods",
+    "PodDisruptionBudget": "/apis/policy/v1{}/poddisruptionbudgets",
+    "Event": "/api/v1{}/events",
+    "Lease": "/apis/coordination.k8s.io/v1{}/leases",
+    "PersistentVolumeClaim": "/api/v1{}/persistentvolumeclaims",
+    "PersistentVolume": "/api/v1/persistentvolumes",
+    "StorageClass": "/apis/storage.k8s.io/v1/storageclasses",
+    "CSINode": "/apis/storage.k8s.io/v1/csinodes",
+}
+FLEET_KINDS = tuple(PATHS)
+PATHS |= {
+    "CustomResourceDefinition": "/apis/apiextensions.k8s.io/v1/customresourcedefinitions",
+    "Namespace": "/api/v1/namespaces",
+    "ServiceAccount": "/api/v1{}/serviceaccounts",
+    "RuntimeClass": "/apis/node.k8s.io/v1/runtimeclasses",
+    "ClusterRole": f"{RBAC}/clusterroles",
+    "ClusterRoleBinding": f"{RBAC}/clusterrolebindings",
+}
+SET_BY_SERVER = ("uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp")
+HOLD = "example.com/hold"
+
+
+def path_of(kind, name="", namespace="default"):
+    return PATHS[kind].format(f"/namespaces/{namespace}" if namespace else "") + (f"/{name}" if name else "")
+
+
+class Cluster:
+    def __init__(self, url, token, folder):
+        self.url = url
+        self.token = token
+        self.folder = folder
+        self.ca_cert = folder / "ca.pem"
+        self.kubeconfig = folder / "kubeconfig"
+        self.has_pools = False
+        self._http = urllib3.PoolManager(ca_certs=str(self.ca_cert), maxsize=16, retries=False, timeout=120)
+
+    def close(self):
+        self._http.clear()
+
+    def kubeconfig_for(self, user=None, name="sandbox"):
+        return {
+            "apiVersion": "v1",
+            "kind": "Config",
+            "current-context": name,
+            "clusters": [{"name": name, "cluster": {"server": self.url, "certificate-authority": str(self.ca_cert)}}],
+            "users": [{"name": name, "user": user or {"token": self.token}}],
+            "contexts": [{"name": name, "context": {"cluster": name, "user": name}}],
+        }
+
+    def raw(self, method, path, body=None, headers=None):
+        defaults = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
+        return self._http.urlopen(method, self.url + path, body=body, headers=defaults if headers is None else headers)
+
+    def call(self, method, path, body=None, content_type="application/json", token=None):
+        headers = {"Authorization": f"Bearer {token or self.token}", "Content-Type": content_type}
+        response = self.raw(method, path, None if body is None else json.dumps(body), headers)
+        return response.status, json.loads(response.data)
+
+    def must(self, method, path, body=None, content_type="application/json"):
+        status, reply = self.call(method, path, body, content_type)
+        if status >= 300:
+            raise RuntimeError(f"{method} {path}: {status} {reply.get('message')}")
+        return reply
+
+    def create(self, *items):
+        """Create objects, or lists of them, with their status. One with a deletionTimestamp is left terminating."""
+        flat = [obj for item in items for obj in ([item] if isinstance(item, dict) else item)]
+        wanted = [obj for obj in flat if obj["kind"] != "NodePool" or self.has_pools]
+        with ThreadPoolExecutor(8) as workers:
+            return list(workers.map(self._create, wanted))
+
+    def get(self, kind, name, namespace="default"):
+        status, reply = self.call("GET", path_of(kind, name, namespace))
+        return None if status == 404 else reply
+
+    def list(self, kind):
+        status, reply = self.call("GET", path_of(kind, namespace=""))
+        return [] if status == 404 else reply["items"]
+
+    def names(self, kind):
+        return sorted(obj["metadata"]["name"] for obj in self.list(kind))
+
+    def patch(self, kind, name, change, namespace="default"):
+        subresource = "/status" if "status" in change else ""
+        return self.must("PATCH", path_of(kind, name, namespace) + subresource, change, "application/merge-patch+json")
+
+    def delete(self, kind, name, namespace="default"):
+        self.must("DELETE", path_of(kind, name, namespace), {"gracePeriodSeconds": 0})
+
+    def clear(self):
+        for kind in FLEET_KINDS:
+            # The API server keeps its own Leases in kube-system.
+            items = [obj["metadata"] for obj in self.list(kind) if not obj["metadata"]["name"].startswith("apiserver-")]
+
+            def remove(metadata, kind=kind):
+                path = path_of(kind, metadata["name"], metadata.get("namespace"))
+                if metadata.get("finalizers"):
+                    self.must("PATCH", path, {"metadata": {"finalizers": None}}, "application/merge-patch+json")
+                self.call("DELETE", path, {"gracePeriodSeconds": 0})
+
+            with ThreadPoolExecutor(8) as workers:
+                list(workers.map(remove, items))
+
+    def token_of(self, account, namespace="default"):
+        return self.must("POST", path_of("ServiceAccount", account, namespace) + "/token", {})["status"]["token"]
+
+    def may(self, token, verb, resource, group="", namespace=""):
+        plural, _, subresource = resource.partition("/")
+        asked = {"verb": verb, "resource": plural, "subresource": subresource, "group": group, "namespace": namespace}
+        path = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews"
+        return self.call("POST", path, {"spec": {"resourceAttributes": asked}}, token=token)[1]["status"]["allowed"]
+
+    def wait_until_allowed(self, token, *question):
+        """The authorizer learns of a new binding a moment after it is created."""
+        for _ in range(100):
+            if self.may(token, *question):
+                return
+            time.sleep(0.05)
+        raise RuntimeError(f"Never allowed to {question}")
+
+    def kubectl(self, *arguments):
+        command = [binaries.find("kubectl"), f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self.folder}/cache"]
+        done = subprocess.run([*command, *arguments], capture_output=True, text=True, check=False)
+        if done.returncode:
+            raise RuntimeError(done.stderr)
+        return done
+
+    def _create(self, obj):
+        kind, metadata = obj["kind"], {k: v for k, v in obj["metadata"].items() if k not in SET_BY_SERVER}
+        terminating = "deletionTimestamp" in obj["metadata"]
+        if terminating:
+            metadata["finalizers"] = [*metadata.get("finalizers", []), HOLD]
+        namespace = metadata.get("namespace")
+        created = self.must("POST", path_of(kind, namespace=namespace), {**obj, "metadata": metadata})
+        if obj.get("status") and kind not in ("Node", "CustomResourceDefinition"):
+            created = self.patch(kind, metadata["name"], {"status": obj["status"]}, namespace)
+        if terminating:
+            self.delete(kind, metadata["name"], namespace)
+        return created
