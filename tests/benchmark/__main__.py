@@ -1,0 +1,30 @@
+"""make benchmark. It exits non-zero if a target is missed."""
+
+import argparse
+import os
+import platform
+import sys
+from importlib.metadata import version
+
+from ..sandbox import environment
+from ..sandbox.server import OWN_CRDS
+from . import scale, speed
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--only", choices=["speed", "scale"])
+parser.add_argument("--repeats", type=int, default=3)
+parser.add_argument("--nodes", type=int, default=1000, help="the fleet for the speed table")
+parser.add_argument("--sizes", type=int, nargs=2, default=[500, 5000], help="the fleets for the scale table")
+options = parser.parse_args()
+
+environment.link_collection()
+for variable in list(filter(environment.is_foreign, os.environ)):
+    del os.environ[variable]
+crds = os.environ.get("KARPENTER_CRDS") or OWN_CRDS
+libraries = ", ".join(f"{name} {version(name)}" for name in ("ansible-core", "kubernetes"))
+print(f"{os.cpu_count()} cores, Python {platform.python_version()}, {libraries}, CRDs from {crds}", flush=True)
+met = [
+    options.only == "scale" or speed.measure(crds, options.nodes, options.repeats),
+    options.only == "speed" or scale.measure(crds, options.sizes, options.repeats),
+]
+sys.exit(not all(met))

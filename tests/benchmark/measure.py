@@ -1,0 +1,57 @@
+"""Timing a whole process, and printing what was measured."""
+
+import json
+import statistics
+import subprocess
+import sys
+from typing import NamedTuple
+
+from ..other_collections import OTHERS
+from ..sandbox import environment
+
+# A small process in between, because a child's peak memory starts from its parent's, and ours holds a fleet.
+_METER = """
+import json, resource, subprocess, sys, time
+start = time.perf_counter()
+done = subprocess.run(sys.argv[1:], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+print(json.dumps([done.returncode, time.perf_counter() - start, peak, done.stdout]))
+"""
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: str
+
+
+def variables(cluster):
+    found = environment.isolated(cluster.kubeconfig)
+    return found | {"ANSIBLE_COLLECTIONS_PATH": f"{environment.COLLECTIONS}:{OTHERS}", "TMPDIR": str(cluster.folder)}
+
+
+def run(cluster, *command, expect=""):
+    metered = subprocess.run([sys.executable, "-c", _METER, *map(str, command)], env=variables(cluster), capture_output=True, check=True)
+    status, *figures = json.loads(metered.stdout)
+    result = Run(*figures)
+    if status or expect not in result.output:
+        sys.exit(f"{command} did not say {expect!r}:\n{result.output[-3000:]}")
+    return result
+
+
+def spread(values, digits=2):
+    return f"{statistics.median(values):.{digits}f} ({min(values):.{digits}f} to {max(values):.{digits}f})"
+
+
+class Table:
+    def __init__(self, *header):
+        self.rows = [(*header, "Met"), ("---",) * (len(header) + 1)]
+        self.all_met = True
+
+    def add(self, *cells, met):
+        self.rows.append((*map(str, cells), "yes" if met else "NO"))
+        self.all_met &= met
+
+    def show(self):
+        print("", *("| " + " | ".join(row) + " |" for row in self.rows), "", sep="\n", flush=True)
+        return self.all_met

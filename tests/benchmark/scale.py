@@ -1,0 +1,75 @@
+"""How time, memory, results and requests grow with the fleet."""
+
+import json
+import math
+import tempfile
+from statistics import median
+
+import ansible_runner
+
+from ..sandbox.proxy import proxy_to
+from ..sandbox.server import running_cluster
+from . import fleet
+from .measure import Table, run, variables
+
+RECONCILE = ("ansible-playbook", "nodeops.karpenter.reconcile")
+STATUS = ("ansible-playbook", "nodeops.karpenter.status")
+TAINT = ("ansible", "localhost", "-m", "nodeops.karpenter.disruption_taint", "-a")
+PAGE = 500
+
+
+def measure(crds, sizes, repeats):
+    small, large = (_one_size(crds, count, repeats) for count in sizes)
+    growth = sizes[1] / sizes[0]
+    table = Table("Work", *(f"{count} nodes" for count in sizes), "Growth", "Target")
+    for work in small["runs"]:
+        seconds = [median(r.seconds for r in size["runs"][work]) for size in (small, large)]
+        peak = [max(r.megabytes for r in size["runs"][work]) for size in (small, large)]
+        slower, larger = seconds[1] / seconds[0], peak[1] / peak[0]
+        table.add(
+            work,
+            *(f"{s:.1f} s, {mb:.0f} MB" for s, mb in zip(seconds, peak, strict=True)),
+            f"{slower:.1f}, {larger:.1f}",
+            f"at most {growth:g}; 500 MB",
+            met=max(slower, larger) <= growth and peak[1] <= 500,
+        )
+    table.add("largest task result, characters", small["result"], large["result"], "", "700000", met=large["result"] <= 700_000)
+    # One request for discovery in each of five tasks, and six lists.
+    expected = [5 + 6 * math.ceil(count / PAGE) for count in sizes]
+    requests = [small["requests"], large["requests"]]
+    table.add("requests in an idle pass", *requests, "", "5, and 6 a page", met=requests == expected)
+    table.add("writes in an idle pass", small["writes"], large["writes"], "", "0", met=not small["writes"] + large["writes"])
+    return table.show()
+
+
+def _one_size(crds, count, repeats):
+    print(f"Building {count} nodes and {count * fleet.PODS_A_NODE} pods...", flush=True)
+    with running_cluster(crds) as cluster:
+        cluster.create(fleet.machines(count), fleet.workloads(count))
+        busy = f"--check --diff -e disruption_node_pools=default -e report_json_path={cluster.folder}/pass.json"
+        results = [_largest_result(cluster, "reconcile", busy)]
+        runs = {"reconcile, all new": [run(cluster, *RECONCILE, expect=f"Initialized {count} NodeClaims")]}
+        runs["reconcile, idle"] = [run(cluster, *RECONCILE, expect="changed=0") for _ in range(repeats)]
+        runs["status"] = [run(cluster, *STATUS, expect=f"{count} nodes") for _ in range(repeats)]
+        runs["guarded taint of 10%"] = []
+        for _ in range(repeats):
+            runs["guarded taint of 10%"].append(run(cluster, *TAINT, "node_pools=default", expect=f"Tainted {count // 10} Nodes"))
+            run(cluster, *TAINT, "node_pools=default state=absent", expect=f"Released {count // 10} Nodes")
+        results += [_largest_result(cluster, "reconcile", busy), _largest_result(cluster, "status", "")]
+        with proxy_to(cluster) as proxy:
+            run(cluster, *RECONCILE, "-e", f"karpenter_host={proxy.url}", expect="changed=0")
+    return {"runs": runs, "result": max(results), "requests": len(proxy.calls), "writes": len(proxy.writes)}
+
+
+def _largest_result(cluster, playbook, arguments):
+    """As AWX measures it: the JSON of each event's result."""
+    with tempfile.TemporaryDirectory() as folder:
+        job = ansible_runner.run(
+            private_data_dir=folder,
+            playbook=f"nodeops.karpenter.{playbook}",
+            cmdline=arguments,
+            envvars=variables(cluster) | {"MAX_EVENT_RES": str(10**9)},
+            quiet=True,
+        )
+        assert job.rc == 0, job.stdout.read()[-3000:]
+        return max(len(json.dumps(event.get("event_data", {}).get("res", ""))) for event in job.events)
