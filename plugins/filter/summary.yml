@@ -7,7 +7,7 @@ DOCUMENTATION:
   author: The nodeops.karpenter authors (!UNKNOWN)
   options:
     _input:
-      description: Maps each step's name to its registered result. Empty and skipped results are left out.
+      description: Maps each step's name to its registered result. Empty results are left out.
       type: dict
       required: true
     cluster:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from datetime import datetime
@@ -109,6 +110,8 @@ def run_task(act: Callable[[Object, bool], Object], argument_spec: Object, libra
 
 
 def _run(argument_spec: Object, libraries: Iterable[str], act: Callable[[_Module], Object]) -> NoReturn:
+    # The process is short and makes almost no cycles. Scanning a fleet for them is a fifth of an idle run.
+    gc.disable()
     module = _Module(argument_spec=argument_spec, supports_check_mode=True)
     try:
         require(libraries)
@@ -117,6 +120,7 @@ def _run(argument_spec: Object, libraries: Iterable[str], act: Callable[[_Module
         result = {"changed": False, "failed": True, "msg": str(failure)}
     # Ansible would echo the arguments, and a fleet's worth of them can outgrow what AWX keeps of a result.
     result["invocation"] = {"module_args": {name: _abridged(value) for name, value in module.params.items()}}
+    gc.freeze()
     (module.fail_json if result.pop("failed", False) else module.exit_json)(**result)
     raise AssertionError("unreachable")
 

@@ -91,6 +91,12 @@ truncated:
   description: Whether one of the three lists stops short.
   returned: with RV(counts)
   type: bool
+unfinished:
+  description:
+    - How many of the selected claims were not yet both registered and initialized.
+    - At 0, M(nodeops.karpenter.initialization) and M(nodeops.karpenter.liveness) have nothing to do.
+  returned: success
+  type: int
 """
 
 from ..module_utils._runner import AnyCase, run_step

@@ -15,7 +15,9 @@ def machines(count):
 
 def workloads(count):
     """Ten pods a node. Each app has a PDB, and one app in ten allows no disruption."""
-    pdbs = [b.pdb(f"app-{app}", {"app": f"app-{app}"}, allowed=int(app % 10 > 0)) for app in range(count // NODES_AN_APP)]
+    pdbs = [
+        b.pdb(f"app-{app}", {"app": f"app-{app}"}, allowed=int(app % 10 > 0)) for app in range(count // NODES_AN_APP)
+    ]
     return pdbs + [_pod(index, slot) for index in range(count) for slot in range(PODS_A_NODE)]
 
 
@@ -26,10 +28,17 @@ def _digest(text):
 def _machine(name):
     shared = {f"karpenter.k8s.aws/instance-attribute-{index}": f"value-{index}" for index in range(13)}
     own = {f"node.example.com/feature-{index}": "true" for index in range(16)}
-    requirements = [{"key": "node.kubernetes.io/instance-type", "operator": "In", "values": ["m6i.xlarge", "m7i.xlarge"]}]
-    pressures = [b.condition(f"{kind}Pressure", "False", f"KubeletHasNo{kind}Pressure") for kind in ("Memory", "Disk", "PID")]
+    requirements = [
+        {"key": "node.kubernetes.io/instance-type", "operator": "In", "values": ["m6i.xlarge", "m7i.xlarge"]}
+    ]
+    pressures = [
+        b.condition(f"{kind}Pressure", "False", f"KubeletHasNo{kind}Pressure") for kind in ("Memory", "Disk", "PID")
+    ]
     images = [
-        {"names": [f"images.example.com/app-{i}@sha256:{_digest(str(i))}", f"images.example.com/app-{i}:v1.{i}"], "sizeBytes": 10**8}
+        {
+            "names": [f"images.example.com/app-{i}@sha256:{_digest(str(i))}", f"images.example.com/app-{i}:v1.{i}"],
+            "sizeBytes": 10**8,
+        }
         for i in range(25)
     ]
     status = {
@@ -52,5 +61,7 @@ def _pod(index, slot):
         f"m{index:05d}",
         labels={"app": app, "pod-template-hash": _digest(app)[:10], "team": "platform"},
         owned_by="ReplicaSet",
-        containers=[b.container(requests={"cpu": "250m", "memory": "512Mi"}, limits={"memory": "1Gi"}, env=environment)],
+        containers=[
+            b.container(requests={"cpu": "250m", "memory": "512Mi"}, limits={"memory": "1Gi"}, env=environment)
+        ],
     )

@@ -31,7 +31,9 @@ def variables(cluster):
 
 
 def run(cluster, *command, expect=""):
-    metered = subprocess.run([sys.executable, "-c", _METER, *map(str, command)], env=variables(cluster), capture_output=True, check=True)
+    metered = subprocess.run(
+        [sys.executable, "-c", _METER, *map(str, command)], env=variables(cluster), capture_output=True, check=True
+    )
     status, *figures = json.loads(metered.stdout)
     result = Run(*figures)
     if status or expect not in result.output:

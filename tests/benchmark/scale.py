@@ -33,12 +33,21 @@ def measure(crds, sizes, repeats):
             f"at most {growth:g}; 500 MB",
             met=max(slower, larger) <= growth and peak[1] <= 500,
         )
-    table.add("largest task result, characters", small["result"], large["result"], "", "700000", met=large["result"] <= 700_000)
-    # One request for discovery in each of five tasks, and six lists.
-    expected = [5 + 6 * math.ceil(count / PAGE) for count in sizes]
+    table.add(
+        "largest task result, characters",
+        small["result"],
+        large["result"],
+        "",
+        "700000",
+        met=large["result"] <= 700_000,
+    )
+    # One request for discovery in each of three tasks, and four lists.
+    expected = [3 + 4 * math.ceil(count / PAGE) for count in sizes]
     requests = [small["requests"], large["requests"]]
-    table.add("requests in an idle pass", *requests, "", "5, and 6 a page", met=requests == expected)
-    table.add("writes in an idle pass", small["writes"], large["writes"], "", "0", met=not small["writes"] + large["writes"])
+    table.add("requests in an idle pass", *requests, "", "3, and 4 a page", met=requests == expected)
+    table.add(
+        "writes in an idle pass", small["writes"], large["writes"], "", "0", met=not small["writes"] + large["writes"]
+    )
     return table.show()
 
 
@@ -53,7 +62,9 @@ def _one_size(crds, count, repeats):
         runs["status"] = [run(cluster, *STATUS, expect=f"{count} nodes") for _ in range(repeats)]
         runs["guarded taint of 10%"] = []
         for _ in range(repeats):
-            runs["guarded taint of 10%"].append(run(cluster, *TAINT, "node_pools=default", expect=f"Tainted {count // 10} Nodes"))
+            runs["guarded taint of 10%"].append(
+                run(cluster, *TAINT, "node_pools=default", expect=f"Tainted {count // 10} Nodes")
+            )
             run(cluster, *TAINT, "node_pools=default state=absent", expect=f"Released {count // 10} Nodes")
         results += [_largest_result(cluster, "reconcile", busy), _largest_result(cluster, "status", "")]
         with proxy_to(cluster) as proxy:

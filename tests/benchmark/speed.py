@@ -24,18 +24,31 @@ def measure(crds, count, repeats):
         with running_cluster(crds) as cluster:
             cluster.create(fleet.machines(count))
             rounds.append(_one_round(cluster, count))
-        print(f"{count} nodes, round {repeat + 1}:", {name: round(value, 2) for name, value in rounds[-1].items()}, flush=True)
+        print(
+            f"{count} nodes, round {repeat + 1}:",
+            {name: round(value, 2) for name, value in rounds[-1].items()},
+            flush=True,
+        )
 
     table = Table("Work", "Seconds", "Beside", "Seconds", "Ratio", "Target")
     for work, yardstick, bound, target in (
         ("registration", "the floor", "at most", 1.8),
         ("registration", "a k8s_taint loop", "faster by at least", 150),
         ("idle reconcile", "a k8s_info listing", "at most", 0.7),
+        ("idle reconcile with a TTL set", "a k8s_info listing", "at most", 0.7),
     ):
         ratios = [r[work] / r[yardstick] if bound == "at most" else r[yardstick] / r[work] for r in rounds]
         seconds = [f"{median(r[name] for r in rounds):.1f}" for name in (work, yardstick)]
         met = median(ratios) <= target if bound == "at most" else median(ratios) >= target
-        table.add(work, seconds[0], yardstick, seconds[1], spread(ratios, 2 if target < 10 else 0), f"{bound} {target}", met=met)
+        table.add(
+            work,
+            seconds[0],
+            yardstick,
+            seconds[1],
+            spread(ratios, 2 if target < 10 else 0),
+            f"{bound} {target}",
+            met=met,
+        )
     return table.show()
 
 
@@ -50,12 +63,19 @@ def _one_round(cluster, count):
     run(cluster, *reconcile)
     # kubernetes.core caches API discovery on disk, so its first run is not a fair one.
     run(cluster, *listing)
-    pairs = [(run(cluster, *reconcile, expect="changed=0").seconds, run(cluster, *listing).seconds) for _ in range(3)]
-    seconds["idle reconcile"], seconds["a k8s_info listing"] = map(median, zip(*pairs, strict=True))
+    commands = {
+        "idle reconcile": reconcile,
+        "idle reconcile with a TTL set": (*reconcile, "-e", "lifecycle_ttl=10m"),
+        "a k8s_info listing": listing,
+    }
+    turns = [{name: run(cluster, *command, expect="changed=0") for name, command in commands.items()} for _ in range(3)]
+    seconds |= {name: median(turn[name].seconds for turn in turns) for name in commands}
 
     def loop(some):
         nodes = json.dumps({"nodes": [f"node-{name}" for name in some]})
-        return run(cluster, "ansible-playbook", HERE / "loop_with_k8s_taint.yml", "-e", nodes, expect="changed=1").seconds
+        return run(
+            cluster, "ansible-playbook", HERE / "loop_with_k8s_taint.yml", "-e", nodes, expect="changed=1"
+        ).seconds
 
     # The difference leaves Ansible's start-up out of what is scaled.
     one, several = loop(names[:1]), loop(names[1 : LOOPED + 2])
@@ -75,7 +95,9 @@ def _floor(cluster, names):
                 (f"/api/v1/nodes/node-{name}", "/metadata/labels/floor"),
                 (f"/apis/karpenter.sh/v1/nodeclaims/{name}/status", "/status/imageID"),
             ):
-                connection.request("PATCH", path, json.dumps([{"op": "add", "path": pointer, "value": "x"}]).encode(), headers)
+                connection.request(
+                    "PATCH", path, json.dumps([{"op": "add", "path": pointer, "value": "x"}]).encode(), headers
+                )
                 response = connection.getresponse()
                 response.read()
                 assert response.status == 200

@@ -83,7 +83,9 @@ class Proxy:
 
 def proxy_to(cluster):
     def forward(call):
-        headers = {name: value for name, value in call.headers.items() if name.lower() not in ("host", "accept-encoding")}
+        headers = {
+            name: value for name, value in call.headers.items() if name.lower() not in ("host", "accept-encoding")
+        }
         response = cluster.raw(call.method, call.target, call.body or None, headers)
         return Reply(response.status, response.data, {"Date": response.headers["Date"]})
 
@@ -100,7 +102,9 @@ def serving(handle):
         disable_nagle_algorithm = True
 
         def relay(self):
-            call = Call(self.command, self.path, dict(self.headers), self.rfile.read(int(self.headers["Content-Length"] or 0)))
+            call = Call(
+                self.command, self.path, dict(self.headers), self.rfile.read(int(self.headers["Content-Length"] or 0))
+            )
             proxy.calls.append(call)
             reply = proxy.handle(call)
             self.close_connection = reply is None or bool(reply.missing) or self.close_connection

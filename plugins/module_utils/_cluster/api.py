@@ -132,7 +132,8 @@ class Api:
         response = self._exchange(request)
         if response.status < 300:
             self._date = response.headers.get("Date", "")
-            reply = _json_object(response.data)
+            # Nothing needs the reply to a write, and there are thousands of them.
+            reply = _json_object(response.data) if request.method == "GET" else {}
             if reply is None:
                 raise _Transient("the reply was cut short, or is not from a Kubernetes API server")
             return reply

@@ -25,7 +25,7 @@ class Receipt(NamedTuple):
 
 def send(api: Api, write: Write) -> Receipt:
     try:
-        reply = api.send(_request(write))
+        api.send(_request(write))
     except RequestFailed as error:
         # A stale lock gets 409, but a patch whose list index is gone gets 422 before the lock is looked at.
         if error.status not in (404, 409, 422):
@@ -35,9 +35,8 @@ def send(api: Api, write: Write) -> Receipt:
             raise
         # After a lost reply, the race that we lost may have been against our own first try.
         return Receipt(error.may_have_landed and _has_landed(write, latest), latest)
-    if write.after is None:
-        return Receipt(landed=True, latest=None)
-    return Receipt(landed=True, latest=write.source.trim({**write.after, "metadata": reply["metadata"]}))
+    # It keeps its old resourceVersion, so a further write to it would lose its race and read it again.
+    return Receipt(landed=True, latest=write.after)
 
 
 def leave_event(api: Api, change: Change) -> None:

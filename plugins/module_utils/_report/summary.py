@@ -8,17 +8,15 @@ from typing import Any
 from .._model.objects import Object
 from .._model.prose import counted
 
-LISTS = ("changes", "waiting", "errors")
+_STEPS = ("registration", "initialization", "liveness", "ready_condition", "capacity_type", "disruption_taint")
+_LISTS = ("changes", "waiting", "errors")
 
 
 def build(
     results: Mapping[str, Any], *, cluster: str, check_mode: bool, duration: float | None, most_entries: int
 ) -> Object:
-    ran = {name: result for name, result in results.items() if result and not result.get("skipped")}
-    # A task that only reads, such as the call to EC2, is worth a line only if it failed.
-    steps = {
-        name: _step(result, most_entries) for name, result in ran.items() if "counts" in result or result.get("failed")
-    }
+    ran = {name: result for name, result in results.items() if result}
+    steps = {name: _step(result, most_entries) for name, result in ran.items() if _is_worth_a_line(name, result)}
     pools = (pool for result in ran.values() for pool in result.get("node_pools") or ())
     return {
         "cluster": cluster,
@@ -41,16 +39,21 @@ def headline(summary: Object) -> str:
     return f"{verdict}{changes}, {counts['waiting']} waiting, {counted(counts['errors'], 'error')}."
 
 
+def _is_worth_a_line(name: str, result: Mapping[str, Any]) -> bool:
+    """A task that only reads, such as the call to EC2, shows only if it failed."""
+    return name in _STEPS or "counts" in result or bool(result.get("failed"))
+
+
 def _step(result: Mapping[str, Any], most_entries: int) -> Object:
     failed = bool(result.get("failed"))
     counts = {"changed": 0, "waiting": 0, "errors": 0, "unchanged": 0, **result.get("counts", {})}
     return {
         "changed": bool(result.get("changed")),
         "failed": failed,
-        "msg": result.get("msg", ""),
+        "msg": "Nothing to do." if result.get("skipped") else result.get("msg", ""),
         # A step that fails as a whole is one error.
         "counts": {**counts, "errors": max(counts["errors"], int(failed))},
-        **{name: [_entry(entry) for entry in list(result.get(name, ()))[:most_entries]] for name in LISTS},
+        **{name: [_entry(entry) for entry in list(result.get(name, ()))[:most_entries]] for name in _LISTS},
         "totals": [dict(total) for total in result.get("totals", ())],
         "waiting_totals": [dict(total) for total in result.get("waiting_totals", ())],
         "warnings": list(result.get("warnings", ())),

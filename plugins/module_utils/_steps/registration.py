@@ -34,7 +34,9 @@ class Options(NamedTuple):
 
 def plan(snapshot: Snapshot, options: Options, now: datetime) -> Plan:
     result = Plan()
-    for claim in options.selection.claims(snapshot, result):
+    claims = options.selection.claims(snapshot, result)
+    result.returned = {"unfinished": sum(not _is_finished(claim) for claim in claims)}
+    for claim in claims:
         registered = conditions.read(claim, keys.REGISTERED)
         if registered.status != UNKNOWN:
             claim_status.refresh(result, claim, keys.REGISTERED, now)
@@ -46,6 +48,11 @@ def plan(snapshot: Snapshot, options: Options, now: datetime) -> Plan:
     if options.defer_to_karpenter:
         leader.defer(snapshot, result, now)
     return result
+
+
+def _is_finished(claim: Object) -> bool:
+    stages = (keys.REGISTERED, keys.INITIALIZED)
+    return all(conditions.is_true(claim, stage) and not conditions.is_stale(claim, stage) for stage in stages)
 
 
 def _decide(result: Plan, snapshot: Snapshot, claim: Object, options: Options, now: datetime) -> None:

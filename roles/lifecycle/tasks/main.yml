@@ -5,6 +5,12 @@
     lifecycle_selection: >-
       {{ lifecycle_node_pools | nodeops.karpenter.selection(
         within=karpenter_node_pools | default(''), names=lifecycle_names, label_selectors=lifecycle_label_selectors) }}
+    # On a settled fleet, two tasks and their lists are saved.
+    lifecycle_is_settled: "{{ lifecycle_registration_result.unfinished | default(1) == 0 }}"
+    # Liveness still runs if it has settings, so that a wrong one shows before it matters.
+    lifecycle_liveness_settings: >-
+      {{ [lifecycle_ttl, lifecycle_pool_ttls, lifecycle_launch_ttl, lifecycle_initialization_ttl, lifecycle_max_deletions]
+         | map('nodeops.karpenter.setting') | reject('none') | list }}
   module_defaults:
     group/nodeops.karpenter.in_roles: "{{ lookup('nodeops.karpenter.connection') | combine(lifecycle_selection) }}"
   block:
@@ -22,6 +28,7 @@
           nodeops.karpenter.initialization:
             defer_to_karpenter: "{{ lifecycle_defer_to_karpenter | nodeops.karpenter.setting(omit) }}"
           register: lifecycle_initialization_result
+          when: not lifecycle_is_settled
           tags: [initialization]
       always:
         - name: Go on after initialization
@@ -34,6 +41,7 @@
                 initialization_ttl: "{{ lifecycle_initialization_ttl | nodeops.karpenter.setting(omit) }}"
                 max_deletions: "{{ lifecycle_max_deletions | nodeops.karpenter.setting(omit) }}"
               register: lifecycle_liveness_result
+              when: not lifecycle_is_settled or lifecycle_liveness_settings | length > 0
               tags: [liveness]
           always:
             - name: Mirror each Node's readiness
