@@ -31,6 +31,7 @@ def build(outcome: Outcome, *, check_mode: bool, diff_mode: bool) -> Object:
     result = {
         **plan.returned,
         "changed": bool(outcome.writes),
+        "failed": bool(outcome.failure or outcome.errors),
         "msg": _message(outcome, check_mode=check_mode),
         "counts": {
             "changed": len(changes),

@@ -22,7 +22,7 @@ from ._model.snapshot import Snapshot
 
 Options = TypeVar("Options")
 
-_CLUSTER_SPEC: dict[str, Object] = {
+CLUSTER_SPEC: dict[str, Object] = {
     "kubeconfig": {"type": "raw"},
     "context": {"type": "str"},
     "host": {"type": "str"},
@@ -85,7 +85,7 @@ def run_step(
     read_only: bool = False,
 ) -> NoReturn:
     """Run one planner against the cluster."""
-    shared = {name: {**spec, "aliases": connect.ALIASES.get(name, [])} for name, spec in _CLUSTER_SPEC.items()}
+    shared = {name: {**spec, "aliases": connect.ALIASES.get(name, [])} for name, spec in CLUSTER_SPEC.items()}
 
     def act(module: _Module) -> Object:
         params = module.clean_params()
@@ -98,8 +98,7 @@ def run_step(
             raise outcome.failure
         if read_only:
             return {"changed": False, **outcome.last_plan.returned}
-        result = _result.build(outcome, check_mode=module.check_mode, diff_mode=module._diff)
-        return {**result, "failed": bool(outcome.failure or outcome.errors)}
+        return _result.build(outcome, check_mode=module.check_mode, diff_mode=module._diff)
 
     _run({**shared, **argument_spec}, CLUSTER_LIBRARIES, act)
 

@@ -14,7 +14,7 @@ _WIDEST = 400
 
 
 def lines(summary: Object) -> list[str]:
-    found = [f"Cluster {summary['cluster']}: {headline(summary)}"]
+    found = [f"Cluster {shortened(summary['cluster'], _WIDEST)}: {headline(summary)}"]
     for name, step in summary["steps"].items():
         found.append(f"{name}: {'FAILED. ' if step['failed'] else ''}{shortened(step['msg'], 2 * _WIDEST)}")
         found += (f"    {shortened(line, _WIDEST)}" for line in (*_changes(step), *_waiting(step), *_errors(step)))

@@ -1,0 +1,61 @@
+import json
+import re
+
+from prometheus_client.parser import text_string_to_metric_families
+
+from ansible_collections.nodeops.karpenter.plugins.filter.filters import summarize
+from ansible_collections.nodeops.karpenter.plugins.module_utils import _result
+from ansible_collections.nodeops.karpenter.plugins.module_utils._cluster.reconcile import Outcome
+from ansible_collections.nodeops.karpenter.plugins.module_utils._report import markdown, metrics, text
+from ansible_collections.nodeops.karpenter.plugins.plugin_utils._status_table import status_table
+
+from ..sandbox import builders as b
+from ..sandbox.binaries import ROOT
+from .world import World
+
+HOSTILE = 'x"} 1\n# [link](x) `<b>` @all | \x1b[2J'
+
+
+def result_of(plan):
+    changes = {change.subject.key: change for change in plan.changes}
+    outcome = Outcome(plan, changes, [write for change in plan.changes for write in change.writes])
+    return _result.build(outcome, check_mode=False, diff_mode=True)
+
+
+def test_a_thousand_nodes_take_a_few_lines():
+    world = World(
+        *(b.overdue(f"old{n:03}") for n in range(600)), *(b.overdue(f"young{n:03}", n / 60) for n in range(400))
+    )
+    assert text.lines(summarize({"liveness": result_of(world.plan("liveness", max_deletions=500))}))[2:] == [
+        "    deleted (RegistrationTimeout): old000, old001, old002, old003, old004 and 495 more",
+        "    waiting (MaxDeletionsReached): old500, old501, old502, old503, old504 and 95 more"
+        " - Its time is up, but this pass has reached max_deletions (500)",
+        "    waiting (WithinTTL): young000, young001, young002, young003, young004 and 395 more",
+    ]
+
+
+def test_the_result_stays_small_however_large_the_objects_are():
+    notes = {f"note-{n}": "x" * 5000 for n in range(40)}
+    result = result_of(World(*(b.joined(f"c{n}", annotations=notes) for n in range(250))).plan("registration"))
+    assert len(json.dumps(result)) < 300_000
+    assert "more writes are not shown" in result["diff"][-1]["prepared"]
+
+
+def test_cluster_text_stays_text_in_every_form(tmp_path):
+    summary = summarize({"liveness": {"failed": True, "msg": HOSTILE, "warnings": [HOSTILE]}}, cluster=HOSTILE)
+    assert all(line.isprintable() for line in text.lines(summary))
+    outside_code_spans = re.sub(r"`[^`\n]*`", "", markdown.render(summary))
+    assert not set("[<@|`\x1b") & set(outside_code_spans)
+    metrics.write_textfile(tmp_path / "m.prom", summary, 1.0)
+    families = text_string_to_metric_families((tmp_path / "m.prom").read_text())
+    assert {sample.labels["cluster"] for family in families for sample in family.samples} == {HOSTILE}
+
+
+def test_the_alerts_use_only_metrics_that_exist(tmp_path):
+    metrics.write_textfile(tmp_path / "m.prom", summarize({}), 1.0)
+    written = set(re.findall(r"# TYPE (\w+) gauge", (tmp_path / "m.prom").read_text()))
+    assert set(re.findall(r"karpenter_reconcile_\w+", (ROOT / "deploy/prometheus/alerts.yml").read_text())) <= written
+
+
+def test_the_status_of_an_empty_cluster_is_one_line():
+    assert status_table(World().plan("node_info").returned) == ["0 nodes"]
