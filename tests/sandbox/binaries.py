@@ -22,7 +22,7 @@ def find(program):
     if not fetched.exists():
         print(f"Downloading {program} {version} from conda-forge (once, 25 to 65 MB)...", flush=True)
         try:
-            asyncio.run(_fetch(f"{PACKAGES[program]} {version}.*", prefix))
+            fetch(f"{PACKAGES[program]} {version}.*", prefix)
         except Exception as error:  # rattler's errors share no base class
             sys.exit(
                 f"Cannot download {program}: {error}\n"
@@ -32,12 +32,12 @@ def find(program):
     return prefix / "bin" / program
 
 
-async def _fetch(spec, prefix):
+def fetch(spec, prefix):
     from rattler import VirtualPackage, install, solve
 
-    records = await solve(["conda-forge"], [spec], virtual_packages=VirtualPackage.detect())
+    records = asyncio.run(solve(["conda-forge"], [spec], virtual_packages=VirtualPackage.detect()))
     # The server's package depends on the kubelet's, which we never run.
-    await install([r for r in records if r.name.normalized != "kubernetes-node"], prefix, show_progress=False)
+    asyncio.run(install([r for r in records if r.name.normalized != "kubernetes-node"], prefix, show_progress=False))
 
 
 if __name__ == "__main__":

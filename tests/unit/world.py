@@ -67,7 +67,7 @@ class World:
                 snapshot.progress.attempted[change.action].add(change.subject.key)
                 if self.apply(change):
                     snapshot.progress.done[change.action].add(change.subject.key)
-            snapshot.forget()
+            snapshot.expire()
         raise AssertionError(f"{step} never settles")
 
     def apply(self, change):

@@ -86,7 +86,7 @@ class _Run:
             self._progress.pauses += 1
             time.sleep(_PAUSE)
         if plan.pause or (plan.recheck and changes):
-            self._snapshot.forget()
+            self._snapshot.expire()
             return True
         if len(changes[: plan.batch]) == len(changes) and all(attempt.done or attempt.error for attempt in attempts):
             return False

@@ -31,6 +31,7 @@ class Snapshot:
         self.has_pool_crd = has_pool_crd
         self.progress = Progress()
         self._fetch = fetch
+        self._pods_have_expired = False
         self._lists: dict[Source, list[Any]] = {}
         self._joins: dict[Source, dict[str, list[Object]]] = {}
 
@@ -69,10 +70,21 @@ class Snapshot:
         self.read(source)
         return set(map(objects.name, self.read(sources.names_matching(source, label_selector))))
 
-    def forget(self, source: Source | None = None) -> None:
-        """Have one list, or all of them, fetched again on next use."""
-        self._lists = {kept: items for kept, items in self._lists.items() if source not in (None, kept)}
+    def forget(self, source: Source) -> None:
+        """Have one list fetched again on next use."""
+        self._lists.pop(source, None)
+        self._joins.pop(source, None)
+
+    def expire(self) -> None:
+        """Have every list fetched again, but for the pods. They are by far the longest, and wait for renew_pods."""
+        self._lists = {source: items for source, items in self._lists.items() if source == sources.PODS}
         self._joins.clear()
+        self._pods_have_expired = bool(self._lists)
+
+    def renew_pods(self) -> None:
+        if self._pods_have_expired:
+            self.forget(sources.PODS)
+            self._pods_have_expired = False
 
     def update(self, latest: Mapping[Source, Mapping[str, Object | None]]) -> None:
         """Take in newer versions of some objects, by name. None stands for one that is gone."""

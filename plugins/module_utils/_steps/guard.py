@@ -56,6 +56,9 @@ class Guard:
     def recheck(self, pending: list[StateNode], fresh: set[Key], *, patient: bool) -> Verdicts:
         """Decide which unconfirmed taints stay. `fresh` are those that this run wrote."""
         verdicts = Verdicts()
+        if pending:
+            # Only pods that were listed after the taint was seen can show that none slipped in ahead of it.
+            self._fleet.snapshot.renew_pods()
         for name, states in grouped(pending, lambda state: state.node_pool).items():
             self._recheck_pool(verdicts, self._fleet.pool(name), states, fresh, patient=patient)
         return verdicts
