@@ -3,6 +3,7 @@ VENV ?= build/venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PYTEST_ARGS ?=
+export PYTHONWARNINGS := ignore:DSA is deprecated
 
 .PHONY: help demo sandbox test lint unit integration benchmark mutants package matrix clean
 

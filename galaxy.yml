@@ -19,5 +19,6 @@ build_ignore:
   - Makefile
   - build
   - collections
+  - deploy
   - pyproject.toml
   - tests

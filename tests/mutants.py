@@ -145,7 +145,7 @@ MUTANTS = [
     ),
     (
         "exclusive keeps to its owner",
-        "_steps/disruption_taint.py",
+        "_steps/taint_options.py",
         " and mark.owner.lower() == self.owner.lower()",
         "",
         UNIT,

@@ -1,6 +1,7 @@
 """make package: builds the collection, and has Ansible's own tools judge it."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,24 @@ from .sandbox.binaries import BUILD, ROOT
 
 # They pin libraries that the test tools also use, so they get an environment of their own.
 TOOLS = BUILD / "venv-package"
+HOME = BUILD / "ansible-test-home"
+
+# ansible-test downloads a pip installer from a host of its own unless its cache has one. This one asks the package
+# index instead, so that the checks run wherever pip does.
+PIP_INSTALLER = f"""
+import subprocess, sys
+wanted = [word for word in sys.argv[1:] if "==" in word]
+wanted += [name for name in ("setuptools", "wheel") if "--no-" + name not in sys.argv]
+subprocess.run(["{TOOLS}/bin/pip", "--python", sys.executable, "install", "--quiet", *wanted], check=True)
+"""
+
+
+def cache_pip_installer():
+    (source,) = TOOLS.glob("lib/*/site-packages/ansible_test/_internal/python_requirements.py")
+    cache = HOME / ".ansible/test/cache"
+    cache.mkdir(parents=True, exist_ok=True)
+    for version in re.findall(r"pip='([0-9.]+)'", source.read_text()):
+        (cache / f"get_pip_{version.replace('.', '_')}.py").write_text(PIP_INSTALLER)
 
 
 def run(*command, cwd, **variables):
@@ -44,7 +63,8 @@ def main():
         (collection / "tests").mkdir()
         shutil.copy(ROOT / "tests/config.yml", collection / "tests")
         python = "{}.{}".format(*sys.version_info)
-        run("ansible-test", "sanity", "--python", python, "--color", "no", cwd=collection, **installed)
+        cache_pip_installer()
+        run("ansible-test", "sanity", "--python", python, "--color", "no", cwd=collection, HOME=str(HOME), **installed)
 
 
 if __name__ == "__main__":

@@ -137,11 +137,12 @@ from ..module_utils._model.budgets import REASONS, REQUESTED
 from ..module_utils._model.keys import DISRUPTED_TAINT
 from ..module_utils._runner import AnyCase, run_step
 from ..module_utils._steps import disruption_taint
+from ..module_utils._steps.taint_options import Options
 
 
 def main() -> None:
     run_step(
-        disruption_taint.Options.parse,
+        Options.parse,
         disruption_taint.plan,
         {
             "state": {"type": "str", "choices": AnyCase(["present", "absent"]), "default": "present"},

@@ -212,7 +212,6 @@ def test_the_tarball_holds_no_tests_and_no_sandbox(built):
         "LICENSE",
         "MANIFEST.json",
         "README.md",
-        "deploy",
         "docs",
         "meta",
         "playbooks",

@@ -48,6 +48,10 @@ def test_renders_as_people_write(resource, given, rendered):
     assert q.render(resource, q.parse(given)) == rendered
 
 
+def test_absurd_quantities_are_capped_or_count_as_nothing():
+    assert (q.parse("1e999999999"), q.parse("1e1.5")) == ((2**63 - 1) * 10**9, 0)
+
+
 def cpu(name, amount, **fields):
     return b.container(name, {"cpu": amount}, {"cpu": amount}, **fields)
 

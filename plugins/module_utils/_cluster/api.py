@@ -148,7 +148,7 @@ class Api:
         from urllib3 import exceptions
 
         try:
-            return self._pool.urlopen(
+            return self._pool.request(
                 request.method,
                 self.server + request.path,
                 body=None if request.body is None else json.dumps(request.body).encode(),

@@ -95,6 +95,7 @@ def _load_defaults(configuration: Any, *, required: bool) -> None:
 def _load_kubeconfig(configuration: Any, kubeconfig: Any, context: str | None) -> None:
     import yaml
     from kubernetes.config import ConfigException, kube_config
+    from urllib3.exceptions import HTTPError
 
     inline = is_inline(kubeconfig)
     if not inline and not any(map(os.path.exists, absolute_paths(kubeconfig))):
@@ -115,13 +116,15 @@ def _load_kubeconfig(configuration: Any, kubeconfig: Any, context: str | None) -
     except (ConfigException, OSError) as error:
         # The client quotes whole kubeconfig entries, credentials included, from the first brace on.
         raise Failure(f"{where} cannot be used: {str(error).partition('{')[0]}. Check it with kubectl.") from None
+    except HTTPError:
+        raise Failure(f"{where} names an identity provider that cannot be reached. Check the network.") from None
     except (yaml.YAMLError, ValueError, TypeError, KeyError, AttributeError):
         raise Failure(f"{where} is not a valid kubeconfig. Check it with 'kubectl config view'.") from None
 
 
 def _check_context(where: str, content: Any, context: str | None) -> None:
-    names = sorted(str(entry["name"]) for entry in content.safe_get("contexts") or ())
-    wanted = context or content.safe_get("current-context")
+    names = sorted(str(entry["name"]) for entry in content.value.get("contexts") or ())
+    wanted = context or content.value.get("current-context")
     if wanted not in names:
         problem = f"has no context '{wanted}'" if wanted else "has no current context"
         raise Failure(f"{where} {problem}. Set context to one of: {some(names, 20) or '(it has none)'}.")

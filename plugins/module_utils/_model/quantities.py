@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
-from fractions import Fraction
 from functools import lru_cache
 
 Resources = dict[str, int]
 
 ONE = 10**9
+_LARGEST = 2**63 - 1
 
 _FRACTIONS = (("", ONE), ("m", 10**6), ("u", 10**3), ("n", 1))
 _MULTIPLES = tuple(
@@ -23,7 +23,12 @@ _MULTIPLES = tuple(
 def parse(quantity: str | int) -> int:
     from kubernetes.utils.quantity import parse_quantity
 
-    return math.ceil(Fraction(parse_quantity(quantity)) * ONE)
+    try:
+        # Kubernetes caps a quantity in the same way.
+        return int(math.ceil(max(-_LARGEST, min(_LARGEST, parse_quantity(quantity))) * ONE))
+    except ValueError:
+        # The NodeClaim CRD admits a few, such as 1e1.5, that nothing can read. One must not stop the whole fleet.
+        return 0
 
 
 def parse_all(quantities: Mapping[str, str | int] | None) -> Resources:

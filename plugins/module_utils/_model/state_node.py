@@ -71,7 +71,7 @@ class StateNode:
         return mark if mark and self.node and mark.matches_taint_on(self.node) else None
 
     def has_taint(self, key: str) -> bool:
-        return self.node is not None and taints.find(taints.of(self.node), taints.no_schedule(key)) is not None
+        return self.node is not None and taints.has_no_schedule(self.node, key)
 
     @cached_property
     def disrupted(self) -> bool:

@@ -39,6 +39,10 @@ def find(taints: Iterable[Object], wanted: Object) -> Object | None:
     return next((taint for taint in taints if same(taint, wanted)), None)
 
 
+def has_no_schedule(node: Object, key: str) -> bool:
+    return find(of(node), no_schedule(key)) is not None
+
+
 def without(taints: Iterable[Object], unwanted: Object) -> list[Object]:
     return [taint for taint in taints if not same(taint, unwanted)]
 

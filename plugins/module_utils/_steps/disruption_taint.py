@@ -1,78 +1,27 @@
-"""Put the disruption taint on nodes, and take it off.
+"""Decide which nodes get the disruption taint, and which lose it.
 
 Tainting takes two rounds: one writes the taint, and the next, on a fresh read, confirms it or takes it back.
 """
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping
 from datetime import datetime
-from typing import Any, NamedTuple
 
-from .. import _parsing
-from .._errors import Failure, InvalidOption
-from .._model import budgets, conditions, keys, ownership, sources, taints
-from .._model.conditions import TRUE, Condition
+from .._errors import Failure
+from .._model import keys, ownership, sources, taints
 from .._model.fleet import Blocker, Fleet, structural_blockers
-from .._model.objects import Object
-from .._model.plan import Change, Event, Plan, Subject, Waiting, Write, differing
+from .._model.plan import Change, Plan, Waiting
 from .._model.prose import some
 from .._model.snapshot import Snapshot
 from .._model.state_node import StateNode
-from . import leader
-from .guard import Guard, Verdicts, is_confirmed
-from .selection import Selection, warn_of_unknown_pools
+from . import leader, taint_changes
+from .guard import Guard, Verdicts, forced, is_confirmed
+from .selection import warn_of_unknown_pools
+from .taint_changes import subject_of
+from .taint_options import Options
 
-_DNS_LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
-_TAINT_KEY = re.compile(
-    rf"((?=[^/]{{1,253}}/){_DNS_LABEL}(\.{_DNS_LABEL})*/)?[A-Za-z0-9]([-\w.]{{0,61}}[A-Za-z0-9])?", re.ASCII
-)
-_LONGEST_OWNER = 63
 _MOST_BLOCKERS = 5
 _MOST_PAUSES = 3
-
-
-class Options(NamedTuple):
-    selection: Selection
-    present: bool = True
-    key: str = keys.DISRUPTED_TAINT
-    reason: str = budgets.REQUESTED
-    owner: str = "manual"
-    exclusive: bool = False
-    within_pools: frozenset[str] | None = None
-    force: bool = False
-    defer_to_karpenter: bool = True
-
-    @classmethod
-    def parse(cls, params: Mapping[str, Any]) -> Options:
-        options = cls(
-            Selection.parse(params),
-            params["state"] == "present",
-            params["key"].strip(),
-            params["reason"],
-            params["owner"].strip(),
-            params["exclusive"],
-            _parsing.names(params["within_pools"]),
-            params["force"],
-            params["defer_to_karpenter"],
-        )
-        if options.selection.is_everything:
-            raise Failure("Refusing to run with no selection. Give names, node_pools or label_selectors.")
-        if not _TAINT_KEY.fullmatch(options.key):
-            raise InvalidOption("key", f"{_parsing.shown(options.key)} is not a taint key, such as example.com/drain.")
-        if not 0 < len(options.owner) <= _LONGEST_OWNER:
-            raise InvalidOption("owner", f"it needs 1 to {_LONGEST_OWNER} characters.")
-        if options.exclusive and not options.present:
-            raise InvalidOption("exclusive", "it goes with state=present. To release everything, select nothing.")
-        return options
-
-    def reaches(self, state: StateNode) -> bool:
-        return self.within_pools is None or state.node_pool.lower() in self.within_pools
-
-    def owns(self, node: Object | None) -> bool:
-        mark = ownership.read(node) if node else None
-        return mark is not None and mark.owner.lower() == self.owner.lower()
 
 
 def plan(snapshot: Snapshot, options: Options, now: datetime) -> Plan:
@@ -94,6 +43,7 @@ class _Round:
         self._now = now
         self._fleet = Fleet(snapshot, now)
         self._progress = snapshot.progress
+        self._fresh = snapshot.progress.attempted.get("tainted", set())
         self._plan = Plan(recheck=True, returned={"tainted": []})
         # Changes that give budget back, or precede a taint. They land before anything is tainted or confirmed.
         self._first: list[Change] = []
@@ -111,8 +61,9 @@ class _Round:
                 self._release(state, force=options.force)
             elif state.key not in chosen and options.exclusive and options.owns(state.node):
                 self._release(state, force=False)
-            elif state.key in touched and not state.disrupted:
-                self._clear_stray_condition(state)
+            elif state.key in touched and options.has_default_key and not state.going_away:
+                # One pass can confirm a taint just as another removes it. Both look again, and the later tidies up.
+                self._first.append(taint_changes.clear_stray_condition(self._snapshot, state))
         if options.present:
             self._bring_under_taint(selected)
 
@@ -123,7 +74,32 @@ class _Round:
 
     def _bring_under_taint(self, selected: list[StateNode]) -> None:
         options = self._options
-        fresh = self._progress.attempted.get("tainted", set())
+        candidates, pending = self._sort(selected)
+        if options.force:
+            rechecked, admitted = Verdicts(passed=pending), forced(candidates)
+        else:
+            releasing = {change.subject.key for change in self._first if change.action == "released"}
+            guard = Guard(self._fleet, options.reason, options.key, releasing - self._progress.failed)
+            rechecked = guard.recheck(pending, self._fresh, patient=self._progress.pauses < _MOST_PAUSES)
+            admitted = guard.admit(candidates)
+
+        self._plan.pause = bool(rechecked.undecided)
+        self._first += (taint_changes.take_back(state, blockers[0]) for state, blockers in rechecked.refused)
+        for state, blockers in rechecked.refused + admitted.refused:
+            self._hold(state, blockers)
+        for state in rechecked.passed:
+            if options.has_default_key:
+                action = "tainted" if state.key in self._fresh else "confirmed"
+                self._plan.add(taint_changes.confirm(state, action, options, self._now))
+            else:
+                self._plan.returned["tainted"].append(state.node_name)
+        if admitted.passed:
+            self._refuse_beside_karpenter()
+        self._plan.changes += (taint_changes.taint(self._snapshot, s, options, self._now) for s in admitted.passed)
+
+    def _sort(self, selected: list[StateNode]) -> tuple[list[StateNode], list[StateNode]]:
+        """The nodes that have no taint, and those whose taint awaits its recheck. The rest are only reported."""
+        options = self._options
         candidates, pending = [], []
         for state in selected:
             mark = state.our_taint
@@ -133,119 +109,35 @@ class _Round:
                 self._wait_for_foreign_taint(state)
             elif mark.key != options.key:
                 self._wait(state, "TaintedWithOtherKey", f"It holds our taint {mark.key}. Release that one first")
-            elif state.going_away or is_confirmed(state) or not (self._is_default or state.key in fresh):
+            elif is_confirmed(state) or not (options.has_default_key or state.key in self._fresh):
                 self._plan.returned["tainted"].append(state.node_name)
-            elif not state.managed:
+            elif state.going_away or not state.managed:
                 self._hold(state, list(structural_blockers(state)))
             else:
                 pending.append(state)
-
-        if options.force:
-            rechecked, admitted = Verdicts(passed=pending), _forced(candidates)
-        else:
-            releasing = {change.subject.key for change in self._first if change.action == "released"}
-            guard = Guard(self._fleet, options.reason, options.key, releasing - self._progress.failed)
-            rechecked = guard.recheck(pending, fresh, patient=self._progress.pauses < _MOST_PAUSES)
-            admitted = guard.admit(candidates)
-
-        self._plan.pause = bool(rechecked.undecided)
-        for state, blockers in rechecked.refused:
-            self._take_back(state, blockers)
-        for state in rechecked.passed:
-            self._confirm(state, "tainted" if state.key in fresh else "confirmed")
-        for state, blockers in admitted.refused:
-            self._hold(state, blockers)
-        if admitted.passed:
-            self._refuse_beside_karpenter()
-        for state in admitted.passed:
-            self._taint(state)
-
-    @property
-    def _is_default(self) -> bool:
-        return self._options.key == keys.DISRUPTED_TAINT
-
-    @property
-    def _message(self) -> str:
-        forced = ", past the guard" if self._options.force else ""
-        return f"{self._options.key}:NoSchedule is on for {self._options.owner}{forced}"
+        return candidates, pending
 
     def _refuse_beside_karpenter(self) -> None:
-        if not (self._is_default and self._options.defer_to_karpenter):
+        if not (self._options.has_default_key and self._options.defer_to_karpenter):
             return
         if lease := leader.live_lease(self._snapshot, self._plan, self._now):
             raise Failure(
                 f"Karpenter is running (it holds the Lease {lease}) and would strip {keys.DISRUPTED_TAINT} within "
-                "seconds. Set key to a taint key of your own, such as example.com/drain."
+                "seconds. Set key (in the role, disruption_key) to one of your own, such as example.com/drain."
             )
 
-    def _taint(self, state: StateNode) -> None:
-        node = state.node or {}
-        tainted = ownership.with_our_taint(node, self._options.owner, self._options.key, self._now)
-        # A condition left from before would make the new taint look rechecked.
-        writes = (*(self._stray_condition(state) if self._is_default else ()), Write(sources.NODES, node, tainted))
-        event = Event("Normal", "DisruptionTaintAdded")
-        self._plan.add(Change(_subject(state), "tainted", self._options.reason, self._message, writes, event))
-
-    def _confirm(self, state: StateNode, action: str) -> None:
-        if not self._is_default:
-            self._plan.returned["tainted"].append(state.node_name)
-            return
-        claim, reason = state.claim or {}, self._options.reason
-        confirmed = conditions.with_condition(claim, Condition(keys.DISRUPTION_REASON, TRUE, reason, reason), self._now)
-        writes = (Write(sources.NODE_CLAIMS, claim, confirmed),)
-        self._plan.add(Change(_subject(state), action, reason, self._message, writes))
-
-    def _take_back(self, state: StateNode, blockers: list[Blocker]) -> None:
-        node = state.node or {}
-        writes = (Write(sources.NODES, node, ownership.without_our_taint(node)),)
-        message = f"The taint is taken back: {blockers[0].message}"
-        event = Event("Warning", "DisruptionTaintTakenBack")
-        self._first.append(Change(_subject(state), "rolled_back", blockers[0].reason, message, writes, event))
-        self._hold(state, blockers)
-
     def _release(self, state: StateNode, *, force: bool) -> None:
-        if state.node is None:
-            return
         key = self._options.key
-        if state.going_away:
-            if state.our_taint or state.has_taint(key):
-                self._wait(state, "Deleting", "It is being deleted, so its taint stays on")
+        if state.going_away and (state.our_taint or state.has_taint(key)):
+            self._wait(state, "Deleting", "It is being deleted, so its taint stays on")
+        if state.node is None or state.going_away:
             return
         released = ownership.without_our_taint(state.node)
         if force and state.managed:
             released = ownership.without_taint(released, key)
-        removed = [taint for taint in taints.of(state.node) if taint not in taints.of(released)]
-        if not self._options.present and taints.find(taints.of(released), taints.no_schedule(key)):
+        if not self._options.present and taints.has_no_schedule(released, key):
             self._wait_for_foreign_taint(state)
-
-        # The condition belongs to the default taint: it goes with it, and stays while someone else's is on.
-        default = taints.no_schedule(keys.DISRUPTED_TAINT)
-        clears = taints.find(removed, default) or (self._is_default and not taints.find(taints.of(released), default))
-        writes = differing(*(self._clearing(state) if clears else ()), Write(sources.NODES, state.node, released))
-        if not removed:
-            self._first.append(_tidying(state, writes))
-            return
-        reason = "Deselected" if self._options.present else budgets.REQUESTED
-        message = f"{some([taints.describe(taint) for taint in removed])} is off"
-        event = Event("Normal", "DisruptionTaintRemoved")
-        self._first.append(Change(_subject(state), "released", reason, message, writes, event))
-
-    def _clear_stray_condition(self, state: StateNode) -> None:
-        """One pass can confirm a taint just as another removes it. Both look again, and the later one tidies up."""
-        if self._is_default and not state.going_away:
-            self._first.append(_tidying(state, self._stray_condition(state)))
-
-    def _stray_condition(self, state: StateNode) -> tuple[Write, ...]:
-        siblings = self._snapshot.nodes_of(state.claim) if state.claim else []
-        default = taints.no_schedule(keys.DISRUPTED_TAINT)
-        return () if any(taints.find(taints.of(node), default) for node in siblings) else self._clearing(state)
-
-    @staticmethod
-    def _clearing(state: StateNode) -> tuple[Write, ...]:
-        if state.claim is None or not state.initialized:
-            return ()
-        cleared = conditions.without_condition(state.claim, keys.DISRUPTION_REASON)
-        return differing(Write(sources.NODE_CLAIMS, state.claim, cleared))
+        self._first.append(taint_changes.release(state, released, self._options))
 
     def _wait_for_foreign_taint(self, state: StateNode) -> None:
         message = f"Its {self._options.key} taint is someone else's. Only force removes it, from a managed node"
@@ -254,26 +146,7 @@ class _Round:
     def _hold(self, state: StateNode, blockers: list[Blocker]) -> None:
         message = some([blocker.message for blocker in blockers], 2, separator="; ")
         details = {"blockers": [blocker._asdict() for blocker in blockers[:_MOST_BLOCKERS]]}
-        self._plan.waiting.append(Waiting(_subject(state), blockers[0].reason, message, details))
+        self._plan.waiting.append(Waiting(subject_of(state), blockers[0].reason, message, details))
 
     def _wait(self, state: StateNode, reason: str, message: str) -> None:
-        self._plan.waiting.append(Waiting(_subject(state), reason, message))
-
-
-def _forced(candidates: list[StateNode]) -> Verdicts:
-    """Even force needs a Node that has a claim and is not being deleted."""
-    verdicts = Verdicts()
-    for state in candidates:
-        if blockers := [blocker for blocker in structural_blockers(state) if blocker.reason != "NotInitialized"]:
-            verdicts.refused.append((state, blockers))
-        else:
-            verdicts.passed.append(state)
-    return verdicts
-
-
-def _tidying(state: StateNode, writes: tuple[Write, ...]) -> Change:
-    return Change(_subject(state), "tidied", "TaintIsGone", "Removed what a former taint left behind", writes)
-
-
-def _subject(state: StateNode) -> Subject:
-    return Subject(*state.key, state.node_pool, state.capacity_type)
+        self._plan.waiting.append(Waiting(subject_of(state), reason, message))

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from .._model import conditions, keys
-from .._model.fleet import Blocker, Fleet, PoolState, counts_toward_budget
+from .._model.fleet import Blocker, Fleet, PoolState, counts_toward_budget, structural_blockers
 from .._model.snapshot import Key, grouped
 from .._model.state_node import StateNode
 
@@ -26,6 +26,17 @@ def is_confirmed(state: StateNode) -> bool:
     if state.claim is None or state.our_taint is None or state.our_taint.key != keys.DISRUPTED_TAINT:
         return False
     return conditions.is_true(state.claim, keys.DISRUPTION_REASON)
+
+
+def forced(candidates: list[StateNode]) -> Verdicts:
+    """Even force needs a Node that has a claim and is not being deleted."""
+    verdicts = Verdicts()
+    for state in candidates:
+        if blockers := [blocker for blocker in structural_blockers(state) if blocker.reason != "NotInitialized"]:
+            verdicts.refused.append((state, blockers))
+        else:
+            verdicts.passed.append(state)
+    return verdicts
 
 
 class Guard:
