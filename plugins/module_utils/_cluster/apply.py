@@ -38,6 +38,7 @@ class Batch:
         self.outage: Failure | None = None
         self._api = api
         self._failed = failed
+        self._pool_changes: dict[Key, Change] = {}
         self._pools: dict[Key, Attempt] = {}
         self._lock = threading.Lock()
         self._pool_lock = threading.Lock()
@@ -45,6 +46,8 @@ class Batch:
         self._events_failing: Failure | None = None
 
     def apply(self, changes: list[Change]) -> list[Attempt]:
+        # Claims can disagree on why their pool is unhealthy. The first in the plan speaks, whichever thread is faster.
+        self._pool_changes = {c.pool_change.subject.key: c.pool_change for c in reversed(changes) if c.pool_change}
         with ThreadPoolExecutor(self._api.concurrency) as workers:
             attempts = list(workers.map(self._attempt, changes))
         return [*self._pools.values(), *attempts]
@@ -84,7 +87,7 @@ class Batch:
             return True
         with self._pool_lock:
             if change.subject.key not in self._pools:
-                self._pools[change.subject.key] = self._attempt(change)
+                self._pools[change.subject.key] = self._attempt(self._pool_changes[change.subject.key])
             return not self._pools[change.subject.key].lost_race and self.outage is None
 
     def _leave_event(self, change: Change) -> Failure | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
+from decimal import Decimal
 from functools import lru_cache
 
 Resources = dict[str, int]
@@ -25,10 +26,11 @@ def parse(quantity: str | int) -> int:
 
     try:
         # Kubernetes caps a quantity in the same way.
-        return int(math.ceil(max(-_LARGEST, min(_LARGEST, parse_quantity(quantity))) * ONE))
+        amount: Decimal = max(-_LARGEST, min(_LARGEST, parse_quantity(quantity)))
     except ValueError:
         # The NodeClaim CRD admits a few, such as 1e1.5, that nothing can read. One must not stop the whole fleet.
         return 0
+    return math.ceil(amount * ONE)
 
 
 def parse_all(quantities: Mapping[str, str | int] | None) -> Resources:
