@@ -26,7 +26,7 @@ def parse(quantity: str | int) -> int:
 
     try:
         # Kubernetes caps a quantity in the same way.
-        amount: Decimal = max(-_LARGEST, min(_LARGEST, parse_quantity(quantity)))
+        amount: Decimal | int = max(-_LARGEST, min(_LARGEST, parse_quantity(quantity)))
     except ValueError:
         # The NodeClaim CRD admits a few, such as 1e1.5, that nothing can read. One must not stop the whole fleet.
         return 0
