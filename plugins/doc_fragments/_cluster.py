@@ -15,14 +15,17 @@ options:
     description:
       - The path of a kubeconfig, or its content. Also read from E(K8S_AUTH_KUBECONFIG).
       - With no connection option, E(KUBECONFIG) is tried, then C(~/.kube/config), then the pod's service account.
-      - A task that sets O(kubeconfig) or O(context) while E(K8S_AUTH_HOST) is set ignores all C(K8S_AUTH_*)
-        variables, since they describe another cluster.
+      - While E(K8S_AUTH_HOST) is set, a task that sets O(kubeconfig), O(context) or a different O(host) ignores all
+        C(K8S_AUTH_*) variables, since they describe another cluster.
     type: raw
   context:
     description: The kubeconfig context to use in place of the current one. Also read from E(K8S_AUTH_CONTEXT).
     type: str
   host:
-    description: The URL of the API server. Also read from E(K8S_AUTH_HOST).
+    description:
+      - The URL of the API server. Also read from E(K8S_AUTH_HOST).
+      - It is never sent the credentials of the default kubeconfig or of the pod. Give it O(api_key), O(client_cert),
+        O(kubeconfig) or O(context).
     type: str
   api_key:
     description: A bearer token. Also read from E(K8S_AUTH_API_KEY).

@@ -68,7 +68,8 @@ def _one_size(crds, count, repeats):
             run(cluster, *TAINT, "node_pools=default state=absent", expect=f"Released {count // 10} Nodes")
         results += [_largest_result(cluster, "reconcile", busy), _largest_result(cluster, "status", "")]
         with proxy_to(cluster) as proxy:
-            run(cluster, *RECONCILE, "-e", f"karpenter_host={proxy.url}", expect="changed=0")
+            through_proxy = f"karpenter_host={proxy.url} karpenter_context=sandbox"
+            run(cluster, *RECONCILE, "-e", through_proxy, expect="changed=0")
     return {"runs": runs, "result": max(results), "requests": len(proxy.calls), "writes": len(proxy.writes)}
 
 

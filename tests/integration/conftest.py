@@ -29,6 +29,7 @@ def proxy(cluster, monkeypatch):
     """Whatever the test runs now goes through this proxy."""
     with proxy_to(cluster) as running:
         monkeypatch.setenv("K8S_AUTH_HOST", running.url)
+        monkeypatch.setenv("K8S_AUTH_API_KEY", cluster.token)
         yield running
 
 

@@ -81,6 +81,16 @@ def test_a_tasks_own_kubeconfig_beats_another_clusters_variables(homeless, attem
     assert other.calls == []
 
 
+def test_a_host_with_no_token_is_sent_no_other_clusters(cluster, attempt, monkeypatch):
+    with serving(lambda call: refusal(401)) as other:
+        assert "There were none" in attempt(host=other.url, api_key="")
+        monkeypatch.setenv("K8S_AUTH_HOST", cluster.url)
+        monkeypatch.setenv("K8S_AUTH_API_KEY", cluster.token)
+        assert "There were none" in attempt(host=other.url)
+    assert [call.headers.get("Authorization") for call in other.calls] == [None, None]
+    assert attempt(host=f"{cluster.url}/", ca_cert=str(cluster.ca_cert)) == []
+
+
 def test_connects_from_inside_a_pod(homeless, attempt, monkeypatch, tmp_path):
     (tmp_path / "token").write_text(homeless.token)
     monkeypatch.setattr(incluster_config, "SERVICE_TOKEN_FILENAME", str(tmp_path / "token"))

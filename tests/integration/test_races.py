@@ -166,7 +166,8 @@ def overlap(proxy, *passes):
     proxy.handle = handle
     with ThreadPoolExecutor(len(passes)) as workers:
         runs = [
-            workers.submit(one, host=f"{proxy.url}/pass{number}", concurrency=1) for number, one in enumerate(passes)
+            workers.submit(one, host=f"{proxy.url}/pass{number}", context="sandbox", concurrency=1)
+            for number, one in enumerate(passes)
         ]
     proxy.handle = forward
     assert not any(run.result()["failed"] for run in runs)

@@ -55,8 +55,12 @@ class Request(NamedTuple):
     def resource(self) -> str:
         if not self.plural:
             return self.path
-        group = self.api_version.rpartition("/")[0]
-        return self.plural + (f"/{self.subresource}" if self.subresource else "") + (f".{group}" if group else "")
+        return self.plural + (f"/{self.subresource}" if self.subresource else "")
+
+    @property
+    def permission(self) -> str:
+        group = self.api_version.rpartition("/")[0] if self.plural else ""
+        return f"the verb '{self.verb}' on '{self.resource}'" + (f" in the API group '{group}'" if group else "")
 
     @property
     def headers(self) -> dict[str, str]:
@@ -187,12 +191,14 @@ class Api:
     def _refusal(self, request: Request, status: int, said: str, *, may_have_landed: bool) -> Failure:
         action = f"{request.verb} {request.resource}"
         if status == 401 or (status == 403 and "system:anonymous" in said):
-            return ClusterUnavailable(
-                f"{self.server} did not accept the credentials ({status} Unauthorized). They are missing, wrong or "
-                "expired: renew the token, or check the kubeconfig's user."
+            remedy = (
+                "They are wrong or expired: renew the token, or check the kubeconfig's user."
+                if self._authorization() or self._configuration.cert_file
+                else "There were none: give host its own api_key or client_cert, or name a kubeconfig that has a user."
             )
+            return ClusterUnavailable(f"{self.server} did not accept the credentials ({status} Unauthorized). {remedy}")
         if status == 403:
-            remedy = f" Grant the verb '{request.verb}' on '{request.resource}'." if " cannot " in said else ""
+            remedy = f" Grant {request.permission}." if " cannot " in said else ""
             return Forbidden(f"May not {action} (403): {said}.{remedy}", status)
         return RequestFailed(f"Cannot {action} ({status}): {said}.", status, may_have_landed=may_have_landed)
 

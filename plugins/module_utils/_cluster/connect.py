@@ -40,22 +40,34 @@ def configure(params: Mapping[str, Any]) -> tuple[Any, str | None]:
     configuration.host = ""
     if "kubeconfig" in given or "context" in given:
         _load_kubeconfig(configuration, given.get("kubeconfig") or _default_kubeconfig(), given.get("context"))
-    elif not ("host" in given and given.keys() & {"api_key", "client_cert"}):
-        _load_defaults(configuration, required="host" not in given)
+    elif "host" not in given:
+        # A host whose token was left blank must not be sent the default cluster's.
+        _load_defaults(configuration)
     _override(configuration, given)
     return configuration, _token(given)
 
 
 def _with_environment(params: Mapping[str, Any]) -> dict[str, Any]:
     given = {option: value for option in ALIASES if (value := _cleaned(params.get(option))) is not None}
-    # K8S_AUTH_HOST would silently send a task that names its own kubeconfig or context to another cluster.
-    if given.keys() & {"kubeconfig", "context"} and os.environ.get("K8S_AUTH_HOST"):
+    if _environment_is_another_clusters(given):
         return given
     for option, aliases in ALIASES.items():
         for name in (option, *aliases):
             if (value := _cleaned(os.environ.get(f"K8S_AUTH_{name.upper()}"))) is not None:
                 given.setdefault(option, value)
     return given
+
+
+def _environment_is_another_clusters(given: Mapping[str, Any]) -> bool:
+    """Mixing the two would send the task to the wrong server, or the environment's token to the task's."""
+    host = _cleaned(os.environ.get("K8S_AUTH_HOST"))
+    if host is None:
+        return False
+    return bool(given.keys() & {"kubeconfig", "context"}) or _as_url(given.get("host", host)) != _as_url(host)
+
+
+def _as_url(host: str) -> str:
+    return (host if "://" in host else f"https://{host}").rstrip("/")
 
 
 def _cleaned(value: Any) -> Any:
@@ -75,7 +87,7 @@ def absolute_paths(kubeconfig: str) -> list[str]:
     return [os.path.abspath(os.path.expanduser(path)) for path in kubeconfig.split(os.pathsep) if path]
 
 
-def _load_defaults(configuration: Any, *, required: bool) -> None:
+def _load_defaults(configuration: Any) -> None:
     from kubernetes import config
 
     paths = absolute_paths(_default_kubeconfig())
@@ -85,11 +97,10 @@ def _load_defaults(configuration: Any, *, required: bool) -> None:
     try:
         config.load_incluster_config(client_configuration=configuration)
     except config.ConfigException:
-        if required:
-            raise Failure(
-                f"Found no Kubernetes credentials: there is no kubeconfig at {some(paths)}, and no service account. "
-                "Set kubeconfig or KUBECONFIG, or host and api_key (K8S_AUTH_HOST and K8S_AUTH_API_KEY)."
-            ) from None
+        raise Failure(
+            f"Found no Kubernetes credentials: there is no kubeconfig at {some(paths)}, and no service account. "
+            "Set kubeconfig or KUBECONFIG, or host and api_key (K8S_AUTH_HOST and K8S_AUTH_API_KEY)."
+        ) from None
 
 
 def _load_kubeconfig(configuration: Any, kubeconfig: Any, context: str | None) -> None:
@@ -152,7 +163,7 @@ def _credential_errors_raised() -> Iterator[None]:
 
 def _override(configuration: Any, given: Mapping[str, Any]) -> None:
     if "host" in given:
-        configuration.host = given["host"] if "://" in given["host"] else f"https://{given['host']}"
+        configuration.host = _as_url(given["host"])
     if "validate_certs" in given:
         try:
             configuration.verify_ssl = boolean(given["validate_certs"])
