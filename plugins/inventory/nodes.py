@@ -32,11 +32,12 @@ extends_documentation_fragment:
 EXAMPLES = r"""
 # fleet.karpenter.yml
 plugin: nodeops.karpenter.nodes
-fields: [labels, ready, disruptable]
+fields: [labels, ready, disruptable, held_by_budget]
+strict: true
 groups:
-  safe_to_patch: ready and disruptable
+  safe_to_patch: ready and disruptable and not held_by_budget
 keyed_groups:
-  - key: labels['topology.kubernetes.io/zone']
+  - key: labels['topology.kubernetes.io/zone'] | default('unknown')
     prefix: zone
 compose:
   ansible_user: "'ec2-user'"
@@ -44,6 +45,8 @@ compose:
 
 import re
 from contextlib import closing
+from hashlib import sha256
+from itertools import chain
 from typing import Any
 
 from ansible.errors import AnsibleParserError
@@ -57,6 +60,7 @@ from ..module_utils._cluster.reconcile import reconcile
 from ..module_utils._errors import Failure
 from ..module_utils._libraries import CLUSTER_LIBRARIES, require
 from ..module_utils._model.objects import Object
+from ..module_utils._model.prose import some
 from ..module_utils._steps import node_info
 
 _OPTIONS = ("request_timeout", "concurrency", "names", "node_pools", "label_selectors", "ttl", "pool_ttls", "fields")
@@ -71,27 +75,40 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
 
     def parse(self, inventory: Any, loader: Any, path: str, cache: bool = True) -> None:
         super().parse(inventory, loader, path, cache)
-        self._read_config_data(path)
-        key, caching = self.get_cache_key(path), self.get_option("cache")
-        nodes = self._cache.get(key) if caching and cache else None
-        if nodes is None:
-            try:
-                nodes = self._fetch()
-            except Failure as failure:
-                raise AnsibleParserError(str(failure)) from None
-            if caching:
-                self._cache[key] = nodes
+        given = self._read_config_data(path)
+        try:
+            self._refuse_unknown_options(given)
+            nodes = self._nodes(path, may_be_cached=cache)
+        except Failure as failure:
+            raise AnsibleParserError(str(failure)) from None
         for node in nodes:
             self._add(node)
 
-    def _fetch(self) -> list[Object]:
+    def _refuse_unknown_options(self, given: Object) -> None:
+        """Ansible ignores them, so a misspelt node_pools would aim a play at every node."""
+        known = {*self.option_definitions, *chain.from_iterable(connect.ALIASES.values())}
+        if unknown := sorted(map(str, given.keys() - known)):
+            raise Failure(f"There is no option called {some(unknown)}. See ansible-doc -t inventory {self.NAME}.")
+
+    def _nodes(self, path: str, *, may_be_cached: bool) -> list[Object]:
         require(CLUSTER_LIBRARIES)
         params = {option: self.get_option(option) for option in (*connect.ALIASES, *_OPTIONS)}
         if params["fields"] is not None:
             params["fields"] = [*params["fields"], "addresses", *_GROUPS.values()]
         options = node_info.Options.parse(params)
         with closing(Api(params)) as api:
-            outcome = reconcile(api, lambda snapshot, now: node_info.plan(snapshot, options, now), check_mode=True)
+            if not self.get_option("cache"):
+                return self._fetch(api, options)
+            # Ansible's key is only the file's path, which outlives an edit or a change of context.
+            question = repr([api.server, *(params[option] for option in _OPTIONS)])
+            key = f"{self.get_cache_key(path)}_{sha256(question.encode()).hexdigest()[:12]}"
+            nodes: list[Object] | None = self._cache.get(key) if may_be_cached else None
+            if nodes is None:
+                nodes = self._cache[key] = self._fetch(api, options)
+            return nodes
+
+    def _fetch(self, api: Api, options: node_info.Options) -> list[Object]:
+        outcome = reconcile(api, lambda snapshot, now: node_info.plan(snapshot, options, now), check_mode=True)
         if outcome.failure:
             raise outcome.failure
         for warning in _result.warnings(outcome):
