@@ -14,6 +14,7 @@
   tasks:
     - name: Read the fleet
       nodeops.karpenter.node_info:
+        names: "{{ status_names | default('') | nodeops.karpenter.setting(omit, 'list') }}"
         node_pools: "{{ karpenter_node_pools | default('') | nodeops.karpenter.setting(omit, 'list') }}"
         ttl: "{{ lifecycle_ttl | default('') | nodeops.karpenter.setting(omit) }}"
         pool_ttls: "{{ lifecycle_pool_ttls | default('') | nodeops.karpenter.setting(omit, 'mapping') }}"
@@ -25,4 +26,7 @@
 
     - name: Show the fleet
       ansible.builtin.debug:
-        msg: "{{ status_fleet | nodeops.karpenter.status_table(inventory_hostname if karpenter_clusters | default('') else '') }}"
+        msg: >-
+          {{ status_fleet | nodeops.karpenter.status_table(
+            cluster=inventory_hostname if karpenter_clusters | default('') else '',
+            explain=status_names | default('') | nodeops.karpenter.setting is not none) }}

@@ -15,6 +15,10 @@ DOCUMENTATION:
     cluster:
       description: A name to put in the first line.
       type: str
+    explain:
+      description: Add each blocker's message, one a line.
+      type: bool
+      default: false
 EXAMPLES: |
   - name: Show the fleet
     ansible.builtin.debug:

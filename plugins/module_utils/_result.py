@@ -76,7 +76,9 @@ def _message(outcome: Outcome, *, check_mode: bool) -> str:
     text = ", ".join(
         phrase(action, counted(count, kind), check_mode=check_mode) for (kind, action), count in sorted(done.items())
     )
-    text = text or ("finished nothing" if outcome.errors or outcome.failure else "nothing to change")
+    if not text and (outcome.errors or outcome.failure):
+        text = "finished nothing"
+    text = text or ("nothing to change" if outcome.last_plan.examined else "nothing to change, as nothing is selected")
     if waiting := len(outcome.last_plan.waiting):
         text += f"; {waiting} {'is' if waiting == 1 else 'are'} waiting"
     sentences = [f"{text[0].upper()}{text[1:]}."]

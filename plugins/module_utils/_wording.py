@@ -23,5 +23,9 @@ _PHRASES = {
 }
 
 
+def label(action: str, *, check_mode: bool) -> str:
+    return "would be " * check_mode + action.replace("_", " ")
+
+
 def phrase(action: str, what: str, *, check_mode: bool) -> str:
     return _PHRASES[action][check_mode].format(what)

@@ -43,7 +43,7 @@ options:
     elements: str
   key:
     description:
-      - The taint's key. A running Karpenter leaves any but the default alone.
+      - The taint's key. A running Karpenter leaves any but the default alone. Kubernetes' own keys are refused.
       - With another key no condition is written, and only the run that taints rechecks.
     type: str
     default: karpenter.sh/disrupted
@@ -100,7 +100,7 @@ waiting:
     - What waits and why, for up to 200 objects, each with C(kind), C(name), C(node_pool), C(reason) and C(message).
     - The reason is that of the first blocker, as M(nodeops.karpenter.node_info) lists them, or C(DisruptionBudget),
       C(DisruptionBudgetUnreadable) or C(NodePoolNotFound). These entries also have the first five C(blockers). The
-      other reasons are C(TaintedByOther) and C(TaintedWithOtherKey).
+      other reasons are C(TaintedByOther), C(TaintedWithOtherKey) and C(TaintRemoved).
   returned: with RV(counts)
   type: list
   elements: dict
@@ -127,7 +127,8 @@ truncated:
 tainted:
   description:
     - The names of all selected Nodes that hold our taint and are past its recheck, whichever run tainted them.
-    - These are the ones to drain. In check mode it leaves out those that would be tainted.
+    - One that was forced, or tainted earlier, can have blockers now. Ask M(nodeops.karpenter.node_info) before a drain.
+    - In check mode it leaves out those that would be tainted.
   returned: success
   type: list
   elements: str

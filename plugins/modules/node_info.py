@@ -91,8 +91,7 @@ nodes:
       type: bool
     deleting:
       description: Whether the claim is being deleted or its instance is terminating. With no claim, whether the Node
-        is being
-        deleted.
+        is being deleted.
       type: bool
     nominated:
       description: Whether a pending pod names it in C(status.nominatedNodeName).
@@ -168,7 +167,9 @@ nodes:
       description: Whether it is initialized and untainted, and its pool allows no further disruption now.
       type: bool
 node_pools:
-  description: Each pool, or those in O(node_pools). The figures are for the whole pool, whatever else is selected.
+  description:
+    - Each pool, or those in O(node_pools). With O(names) or O(label_selectors), those of the selected nodes.
+    - The figures are always for the whole pool.
   returned: success
   type: list
   elements: dict

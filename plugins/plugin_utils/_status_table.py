@@ -12,12 +12,12 @@ from ..module_utils._model.objects import Object
 from ..module_utils._model.prose import counted, shortened, some
 
 _HEALTH = {"True": "healthy", "False": "UNHEALTHY", "Unknown": "unknown"}
-# The STATE column already says these.
+# The STATE column implies these, so they give way to the others.
 _EVIDENT = ("NotManaged", "NoNode", "NotInitialized", "Deleting")
 _GIB = 2**30
 
 
-def status_table(info: Object, cluster: str = "") -> list[str]:
+def status_table(info: Object, cluster: str = "", explain: bool = False) -> list[str]:
     states = ", ".join(f"{count} {state}" for state, count in Counter(dict(info["states"])).most_common())
     lines = [(f"{cluster}: " if cluster else "") + counted(info["total"], "node") + (f" ({states})" if states else "")]
     if info["node_pools"]:
@@ -26,6 +26,8 @@ def status_table(info: Object, cluster: str = "") -> list[str]:
     if info["nodes"]:
         columns = ("NODE", "POOL", "STATE", "CAPACITY", "CPU", "MEMORY", "TTL LEFT", "BLOCKERS")
         lines += ["", *_aligned([columns, *map(_node_row, info["nodes"])])]
+    if explain and (causes := [line for node in info["nodes"] for line in _explanations(node)]):
+        lines += ["", *causes]
     if hidden := info["total"] - len(info["nodes"]):
         lines += ["", f"Troubled nodes come first; {hidden} more are not shown. Narrow it with karpenter_node_pools."]
     return lines
@@ -67,10 +69,13 @@ def _usage(node: Object, resource: str, unit: int, suffix: str) -> str:
 def _blockers(node: Object) -> str:
     causes = [
         blocker["reason"] + (f" {blocker['object'].partition('/')[2]}" if blocker["object"].startswith("Pod") else "")
-        for blocker in node["blockers"]
-        if blocker["reason"] not in _EVIDENT
+        for blocker in sorted(node["blockers"], key=lambda blocker: blocker["reason"] in _EVIDENT)
     ]
     return some(causes + ["DisruptionBudget"] * node["held_by_budget"], 3)
+
+
+def _explanations(node: Object) -> list[str]:
+    return [shortened(f"{node['name']}: {blocker['message']}", 400) for blocker in node["blockers"]]
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:

@@ -14,6 +14,7 @@ from ..other_collections import OTHERS
 from ..sandbox import builders as b
 from ..sandbox import demo_fleet
 from ..sandbox.binaries import ROOT
+from .documents import code_blocks
 from .state import events, tainted
 
 DEPLOY = ROOT / "deploy"
@@ -76,7 +77,7 @@ def test_the_cronjobs_command_and_status_run_with_its_account(cluster, tokens, c
 
 def test_the_accounts_have_no_more_than_they_need(cluster, tokens, module):
     writer, reader = tokens
-    cluster.create(b.joined("a"), b.karpenter_lease())
+    cluster.create(b.joined("a"), b.running("b"), b.karpenter_lease())
     for token in tokens:
         for method, path in (
             ("GET", "/api/v1/secrets"),
@@ -87,9 +88,22 @@ def test_the_accounts_have_no_more_than_they_need(cluster, tokens, module):
     assert not cluster.may(writer, "create", "pods/eviction")
 
     as_reader = {"kubeconfig": cluster.kubeconfig_for({"token": reader})}
-    assert module("node_info", **as_reader)["total"] == 1
+    assert module("node_info", **as_reader)["total"] == 2
     assert module("registration", **as_reader)["waiting"][0]["reason"] == "KarpenterIsRunning"
     assert "Grant the verb 'patch' on 'nodes'" in module("registration", defer_to_karpenter=False, **as_reader)["msg"]
+    assert "'nodeclaims/status' in the API group 'karpenter.sh'" in module("ready_condition", **as_reader)["msg"]
+
+
+def test_the_overlay_in_the_docs_sets_the_image_and_the_variables(cluster, tmp_path):
+    shutil.copytree(DEPLOY / "kubernetes", tmp_path / "base")
+    (tmp_path / "prod").mkdir()
+    (tmp_path / "prod/kustomization.yaml").write_text(code_blocks("docs/gitops.md", "The CronJob")[0])
+    (tmp_path / "prod/vars.yml").write_text("lifecycle_ttl: 5m\n")
+    rendered = {obj["kind"]: obj for obj in yaml.safe_load_all(cluster.kubectl("kustomize", tmp_path / "prod").stdout)}
+    pod = rendered["CronJob"]["spec"]["jobTemplate"]["spec"]["template"]["spec"]
+    assert pod["containers"][0]["image"] == "images.example.com/karpenter-reconciler:1.0.0"
+    assert pod["volumes"][0]["configMap"]["name"] == rendered["ConfigMap"]["metadata"]["name"]
+    assert rendered["ConfigMap"]["data"] == {"vars.yml": "lifecycle_ttl: 5m\n"}
 
 
 def test_the_opt_in_manifests_are_valid(cluster, tokens):
@@ -104,10 +118,10 @@ def test_a_pipeline_finds_drift_with_the_read_only_account_and_then_applies(syst
     shutil.copy(cluster.ca_cert, tmp_path / "cluster-ca.crt")
     pipeline = yaml.safe_load((DEPLOY / f"pipelines/{system}.yml").read_text())
     secrets = {"K8S_TOKEN": tokens[0], "K8S_READ_ONLY_TOKEN": tokens[1], "GITHUB_STEP_SUMMARY": tmp_path / "pass.md"}
-    for job, token, status in (("check", tokens[1], 2), ("apply", tokens[0], 0)):
+    for job, token, status, label in (("check", tokens[1], 2, "would be tainted"), ("apply", tokens[0], 0, "tainted")):
         script = pipeline[job]["script"][0] if system == "gitlab-ci" else pipeline["jobs"][job]["steps"][-1]["run"]
         command("sh", "-ec", script, status=status, **secrets, **credential(cluster, token))
-        assert "**tainted** `Node/node-a`" in (tmp_path / "pass.md").read_text()
+        assert f"**{label}** `Node/node-a`" in (tmp_path / "pass.md").read_text()
     assert tainted(cluster) == ["a"]
 
 

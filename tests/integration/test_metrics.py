@@ -42,6 +42,7 @@ def test_a_pass_reports_in_every_form_and_a_failed_one_keeps_the_last_success(
     playbook("reconcile", "--check", "--tags", "liveness", **outputs)
     assert json.loads((tmp_path / "pass.json").read_text())["check_mode"]
     assert "Would delete" in (tmp_path / "pass.md").read_text()
+    playbook("reconcile", "--tags", "report", **outputs)
     assert (gateway.calls, (tmp_path / "pass.prom").exists()) == ([], False)
 
     assert "pa55word" not in playbook("reconcile", "--tags", "registration,liveness", "-vvv", **outputs)

@@ -19,7 +19,12 @@ def test_check_then_reconcile_then_nothing_to_do(cluster, proxy, playbook):
     checking = ("--check", "--diff", "-e", "report_fail_on_drift=true")
     output = playbook("reconcile", *checking, status=2, **demo_fleet.VARIABLES)
     assert proxy.writes == []
-    for expected in ("Would delete 1 NodeClaim", "-taint karpenter.sh/unregistered:NoExecute", "has drifted"):
+    for expected in (
+        "Would delete 1 NodeClaim",
+        "would be registered: web-3",
+        "-taint karpenter.sh/unregistered:NoExecute",
+        "has drifted",
+    ):
         assert expected in output
 
     output = playbook("reconcile", report_fail_on_drift="true", **demo_fleet.VARIABLES)
@@ -106,6 +111,9 @@ def test_status_only_reads_and_puts_troubled_nodes_first(cluster, playbook):
     assert rows[3][header.index("CPU") :].split() == ["2/4", "12/16Gi", "-", "PodDisruptionBudget", "default/postgres"]
     assert rows[0][header.index("TTL LEFT") :].startswith("0s")
     assert "2 more are not shown" in lines[-1]
+    output = playbook("status", status_names="DB-1")
+    assert "node-db-1: PDB default/postgres allows no disruption" in output
+    assert "web" not in output
 
 
 def test_many_clusters_run_side_by_side_and_one_that_is_down_stops_no_other(cluster, proxy, playbook, tmp_path):

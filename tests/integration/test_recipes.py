@@ -80,6 +80,10 @@ def test_draining_moves_only_the_pods_of_nodes_that_were_safe(cluster, command, 
     pod = {"owned_by": "ReplicaSet", "terminationGracePeriodSeconds": 0}
     nodes = b.fleet(2, labels={"example.com/retire": "true"})
     cluster.create(b.pool(), nodes, b.pod("movable", "n0", **pod), b.pod("protected", "n1", protected="true", **pod))
+    cluster.create(
+        b.tainted("earlier", key="example.com/retiring", labels={"example.com/retire": "true"}),
+        b.pod("protected-since", "earlier", protected="true", **pod),
+    )
     (tmp_path / "drain.yml").write_text(code_blocks("docs/disruption.md", "Draining")[0])
     command("ansible-playbook", "drain.yml", ANSIBLE_COLLECTIONS_PATH=f"{COLLECTIONS}:{OTHERS}", TMPDIR=tmp_path)
-    assert cluster.names("Pod") == ["protected"]
+    assert cluster.names("Pod") == ["protected", "protected-since"]

@@ -6,7 +6,7 @@ from ansible_collections.nodeops.karpenter.plugins.module_utils._errors import F
 
 from ..looks import annotations, taint_keys, verdict
 from ..sandbox import builders as b
-from .world import World, actions, waiting
+from .world import World, actions, waiting, warned
 
 STEP = "disruption_taint"
 ALL = {"node_pools": ["default"]}
@@ -150,3 +150,18 @@ def test_refuses_the_default_taint_beside_karpenter_but_still_releases():
 def test_a_leftover_condition_is_cleared_so_that_the_new_taint_is_rechecked():
     world = World(b.pool(), b.running("a", b.condition("DisruptionReason")))
     assert kinds_written(world.plan(STEP, **ALL)) == ["NodeClaim", "Node"]
+
+
+def test_a_taint_that_someone_removes_during_the_run_is_left_to_the_next():
+    world = World(b.pool(), b.running("a"))
+    snapshot = world.snapshot()
+    snapshot.progress.done["tainted"].add(("Node", "node-a"))
+    plan = world.plan(STEP, snapshot, **ALL)
+    assert (plan.changes, waiting(plan), warned(plan)) == ([], {"node-a": "TaintRemoved"}, ["node-a"])
+
+
+@pytest.mark.parametrize("step", [STEP, "node_info"])
+def test_warns_of_a_do_not_disrupt_that_protects_nothing(step):
+    pods = [b.pod(f"p-{value}", "a", protected=value) for value in ("True", "2d", "false", "1s")]
+    world = World(b.pool(), b.running("a", annotations={"karpenter.sh/do-not-disrupt": "1h"}), pods)
+    assert warned(world.plan(step, **ALL)) == ["Node/node-a", "Pod/default/p-2d", "Pod/default/p-True"]

@@ -41,6 +41,7 @@ def test_refuses_other_durations_with_the_options_name_and_an_example(option, te
         ("disruption_taint", {"within_pools": ["a"], "exclusive": True}, "no selection"),
         ("disruption_taint", {"names": [], "key": "a:NoSchedule"}, "Invalid key"),
         ("disruption_taint", {"names": [], "key": "a" * 64}, "Invalid key"),
+        ("disruption_taint", {"names": [], "key": "node.kubernetes.io/out-of-service"}, "Kubernetes' own"),
         ("disruption_taint", {"names": [], "owner": " "}, "Invalid owner"),
         ("disruption_taint", {"names": [], "state": "absent", "exclusive": True}, "Invalid exclusive"),
         ("node_info", {"fields": ["blokers"]}, "'blokers' is none of name, node"),

@@ -59,3 +59,19 @@ def test_the_alerts_use_only_metrics_that_exist(tmp_path):
 
 def test_the_status_of_an_empty_cluster_is_one_line():
     assert status_table(World().plan("node_info").returned) == ["0 nodes"]
+
+
+def test_the_status_names_the_finalizer_that_a_deleted_node_waits_for():
+    claim, node = b.running("a", deleting=True)
+    node["metadata"]["finalizers"] = ["karpenter.sh/termination"]
+    *_, row, _, explanation = status_table(
+        World(claim, node, has_pool_crd=False).plan("node_info").returned, explain=True
+    )
+    assert row.endswith("  Deleting")
+    assert explanation == "node-a: it is being deleted, and waits for the finalizer karpenter.sh/termination"
+
+
+def test_an_empty_selection_is_told_from_a_settled_one():
+    world = World(b.running("a"))
+    assert result_of(world.plan("liveness"))["msg"] == "Nothing to change."
+    assert result_of(world.plan("liveness", names=[]))["msg"] == "Nothing to change, as nothing is selected."

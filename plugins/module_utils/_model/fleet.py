@@ -9,13 +9,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 from . import budgets, keys, sources, state_node
-from .clock import format_duration
+from .clock import format_duration, parse_duration
 from .pdbs import PdbIndex
 from .pods import Pod
 from .prose import some
 from .snapshot import Snapshot, grouped
 from .state_node import StateNode
 from .volumes import Storage
+
+_PLAIN_VALUES = ("", "true", "false")
 
 
 class Blocker(NamedTuple):
@@ -93,6 +95,14 @@ class Fleet:
     def blockers(self, state: StateNode) -> list[Blocker]:
         return [*self._node_blockers(state), *self._protected_pods(state), *self._refusing_pdbs(state)]
 
+    def void_protections(self, state: StateNode) -> Iterator[str]:
+        """The objects whose do-not-disrupt was meant to protect, but has a value that Karpenter ignores."""
+        if state.annotations.get(keys.DO_NOT_DISRUPT_ANNOTATION, "") not in _PLAIN_VALUES:
+            yield "/".join(state.key)
+        for pod in self.pods(state):
+            if pod.active and pod.do_not_disrupt not in _PLAIN_VALUES and parse_duration(pod.do_not_disrupt) is None:
+                yield f"Pod/{pod.key}"
+
     def _node_blockers(self, state: StateNode) -> Iterator[Blocker]:
         yield from structural_blockers(state)
         itself = "/".join(state.key)
@@ -143,4 +153,5 @@ def structural_blockers(state: StateNode) -> Iterator[Blocker]:
     if not state.initialized:
         yield Blocker("NotInitialized", itself, "it is not initialized")
     if state.going_away:
-        yield Blocker("Deleting", itself, "it is being deleted")
+        finalizers = f", and waits for the finalizer {some(state.pending_finalizers)}" * bool(state.pending_finalizers)
+        yield Blocker("Deleting", itself, f"it is being deleted{finalizers}")

@@ -54,6 +54,11 @@ class StateNode:
         return self.deleting or (self.node is not None and objects.is_deleting(self.node))
 
     @property
+    def pending_finalizers(self) -> list[str]:
+        deleted = [obj for obj in (self.node, self.claim) if obj and objects.is_deleting(obj)]
+        return sorted({name for obj in deleted for name in obj["metadata"].get("finalizers") or ()})
+
+    @property
     def unavailable(self) -> bool:
         return not self.ready or self.going_away
 

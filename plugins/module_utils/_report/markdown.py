@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from .._model.objects import Object
 from .._model.prose import shortened
+from .._wording import label
 from .summary import headline
 
 # GitHub refuses a comment of more than 65,536 characters.
@@ -14,14 +15,16 @@ def render(summary: Object) -> str:
     lines = [f"## Karpenter nodes of {_literal(summary['cluster'])}", "", headline(summary)]
     for name, step in summary["steps"].items():
         lines += ["", f"### {_literal(name)}{' failed' if step['failed'] else ''}", "", _literal(step["msg"], 800), ""]
-        for key, count, label in (
+        for key, count, heading in (
             ("changes", "changed", ""),
             ("waiting", "waiting", "waiting"),
             ("errors", "errors", "error"),
         ):
             shown = step[key][:_MOST_ENTRIES]
             lines += (
-                f"- **{label or entry['action'].replace('_', ' ')}** {_literal(entry['kind'] + '/' + entry['name'])}: "
+                f"- **{heading or label(entry['action'], check_mode=summary['check_mode'])}** "
+                + _literal(f"{entry['kind']}/{entry['name']}")
+                + ": "
                 + _literal(f"{entry['reason']}: {entry['message']}")
                 for entry in shown
             )

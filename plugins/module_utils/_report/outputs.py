@@ -22,8 +22,8 @@ def write(params: Object, check_mode: bool) -> Object:
     if not summary.keys() >= _SUMMARY_KEYS:
         raise InvalidOption("summary", "it must come from the nodeops.karpenter.summary filter.")
     outputs: dict[str, Callable[[Object, str], str]] = {"json_path": _json, "markdown_path": _markdown}
-    # Metrics say what happened, and in a check run nothing did.
-    if not (check_mode or summary["check_mode"]):
+    # Metrics say what happened. In a check run, or with no step, nothing did, and it must not count as a success.
+    if summary["steps"] and not (check_mode or summary["check_mode"]):
         outputs.update(metrics_path=_textfile, pushgateway_url=_push)
 
     written, problems = [], []

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from .._model.objects import Object
 from .._model.prose import shortened, some
+from .._wording import label
 from .summary import headline
 
 _MOST_EXPLAINED = 3
@@ -17,11 +18,12 @@ def lines(summary: Object) -> list[str]:
     found = [f"Cluster {shortened(summary['cluster'], _WIDEST)}: {headline(summary)}"]
     for name, step in summary["steps"].items():
         found.append(f"{name}: {'FAILED. ' if step['failed'] else ''}{shortened(step['msg'], 2 * _WIDEST)}")
-        found += (f"    {shortened(line, _WIDEST)}" for line in (*_changes(step), *_waiting(step), *_errors(step)))
+        details = (*_changes(step, check_mode=summary["check_mode"]), *_waiting(step), *_errors(step))
+        found += (f"    {shortened(line, _WIDEST)}" for line in details)
     return found
 
 
-def _changes(step: Object) -> Iterator[str]:
+def _changes(step: Object, *, check_mode: bool) -> Iterator[str]:
     for (action, reason), count in _summed(step["totals"], "action", "reason").items():
         # These are all among the waiting ones, which say why.
         if action != "marked_waiting":
@@ -29,7 +31,7 @@ def _changes(step: Object) -> Iterator[str]:
                 entry["name"] for entry in step["changes"] if (entry["action"], entry["reason"]) == (action, reason)
             ]
             why = "" if reason.lower() == action or action == "marked_healthy" else f" ({reason})"
-            yield f"{action.replace('_', ' ')}{why}: {some(names, total=count) if names else count}"
+            yield f"{label(action, check_mode=check_mode)}{why}: {some(names, total=count) if names else count}"
 
 
 def _waiting(step: Object) -> Iterator[str]:

@@ -15,7 +15,7 @@ from .._model.prose import some
 from .._model.snapshot import Snapshot
 from .._model.state_node import StateNode
 from . import leader, taint_changes
-from .guard import Guard, Verdicts, forced, is_confirmed
+from .guard import Guard, Verdicts, forced, is_confirmed, warn_of_void_protections
 from .selection import warn_of_unknown_pools
 from .taint_changes import subject_of
 from .taint_options import Options
@@ -82,6 +82,7 @@ class _Round:
             guard = Guard(self._fleet, options.reason, options.key, releasing - self._progress.failed)
             rechecked = guard.recheck(pending, self._fresh, patient=self._progress.pauses < _MOST_PAUSES)
             admitted = guard.admit(candidates)
+            warn_of_void_protections(self._fleet, self._plan, candidates)
 
         self._plan.pause = bool(rechecked.undecided)
         self._first += (taint_changes.take_back(state, blockers[0]) for state, blockers in rechecked.refused)
@@ -103,10 +104,13 @@ class _Round:
         candidates, pending = [], []
         for state in selected:
             mark = state.our_taint
-            if mark is None and not state.has_taint(options.key):
-                candidates.append(state)
-            elif mark is None:
+            if mark is None and state.has_taint(options.key):
                 self._wait_for_foreign_taint(state)
+            elif mark is None and self._has_lost_our_taint(state):
+                self._wait(state, "TaintRemoved", "Someone removed the taint during this run. The next one tries again")
+                self._plan.warn("Another pass or a controller removed the new taint from", state.node_name)
+            elif mark is None:
+                candidates.append(state)
             elif mark.key != options.key:
                 self._wait(state, "TaintedWithOtherKey", f"It holds our taint {mark.key}. Release that one first")
             elif is_confirmed(state) or not (options.has_default_key or state.key in self._fresh):
@@ -116,6 +120,11 @@ class _Round:
             else:
                 pending.append(state)
         return candidates, pending
+
+    def _has_lost_our_taint(self, state: StateNode) -> bool:
+        """Putting it back would start a fight, with a pass that selects other nodes for the same owner."""
+        taken_back = self._progress.attempted.get("rolled_back", ())
+        return state.key in self._progress.done.get("tainted", ()) and state.key not in taken_back
 
     def _refuse_beside_karpenter(self) -> None:
         if not (self._options.has_default_key and self._options.defer_to_karpenter):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from .._model import conditions, keys
 from .._model.fleet import Blocker, Fleet, PoolState, counts_toward_budget, structural_blockers
+from .._model.plan import Plan
 from .._model.snapshot import Key, grouped
 from .._model.state_node import StateNode
 
@@ -37,6 +38,12 @@ def forced(candidates: list[StateNode]) -> Verdicts:
         else:
             verdicts.passed.append(state)
     return verdicts
+
+
+def warn_of_void_protections(fleet: Fleet, plan: Plan, states: list[StateNode]) -> None:
+    if void := [name for state in states for name in fleet.void_protections(state)]:
+        rule = 'Only "true" protects, or on a pod a duration such as 48h'
+        plan.warn(f"{rule}, so {keys.DO_NOT_DISRUPT_ANNOTATION} has no effect on", *void)
 
 
 class Guard:

@@ -19,6 +19,7 @@ from .._model.pods import Pod
 from .._model.prose import counted
 from .._model.snapshot import Snapshot
 from .._model.state_node import StateNode
+from .guard import warn_of_void_protections
 from .selection import Selection, warn_of_unknown_pools
 
 _TROUBLED = ("Rejected", "NotReady", "NoNode", "Registering", "Initializing", "Deleting")
@@ -143,11 +144,13 @@ def plan(snapshot: Snapshot, options: Options, now: datetime) -> Plan:
     fleet = Fleet(snapshot, now)
     selected = options.selection.machines(snapshot, result, fleet.nodes)
     machines = [_Machine(fleet, state, options.timeouts) for state in selected]
+    knows_blockers = not {"blockers", "disruptable"}.isdisjoint(options.fields)
+    if knows_blockers:
+        warn_of_void_protections(fleet, result, selected)
     if options.limit is not None:
-        knows_blockers = not {"blockers", "disruptable"}.isdisjoint(options.fields)
         machines.sort(key=lambda machine: _urgency(machine, knows_blockers=knows_blockers))
     nodes = [{name: _FIELDS[name](machine) for name in options.fields} for machine in machines[: options.limit]]
-    pools = [_describe_pool(fleet, name) for name in _pool_names(fleet, options.selection)]
+    pools = [_describe_pool(fleet, name) for name in _pool_names(fleet, options.selection, selected)]
     shortened = f"; listing the first {len(nodes)}" if len(nodes) < len(machines) else ""
     result.returned = {
         "msg": f"Found {counted(len(machines), 'node')} and {counted(len(pools), 'pool')}{shortened}.",
@@ -170,9 +173,11 @@ def _urgency(machine: _Machine, *, knows_blockers: bool) -> int:
     return len(_TROUBLED) + 1 + ("Tainted", "Ready", "Unmanaged").index(machine.phase)
 
 
-def _pool_names(fleet: Fleet, selection: Selection) -> Iterable[str]:
+def _pool_names(fleet: Fleet, selection: Selection, selected: list[StateNode]) -> Iterable[str]:
     names = {objects.name(pool) for pool in fleet.snapshot.pools}
     names |= {state.node_pool for state in fleet.nodes if state.managed and state.node_pool}
+    if selection.names is not None or selection.label_selector is not None:
+        names &= {state.node_pool for state in selected}
     return sorted(name for name in names if selection.node_pools is None or name.lower() in selection.node_pools)
 
 

@@ -18,6 +18,8 @@ _TAINT_KEY = re.compile(
     rf"((?=[^/]{{1,253}}/){_DNS_LABEL}(\.{_DNS_LABEL})*/)?[A-Za-z0-9]([-\w.]{{0,61}}[A-Za-z0-9])?", re.ASCII
 )
 _LONGEST_OWNER = 63
+# Kubernetes' controllers add, remove and act on these. One of them, out-of-service, force-deletes pods.
+_RESERVED_PREFIXES = ("node.kubernetes.io/", "node.cloudprovider.kubernetes.io/")
 
 
 class Options(NamedTuple):
@@ -48,6 +50,8 @@ class Options(NamedTuple):
             raise Failure("Refusing to run with no selection. Give names, node_pools or label_selectors.")
         if not _TAINT_KEY.fullmatch(options.key):
             raise InvalidOption("key", f"{_parsing.shown(options.key)} is not a taint key, such as example.com/drain.")
+        if options.key.startswith(_RESERVED_PREFIXES):
+            raise InvalidOption("key", f"{options.key} is Kubernetes' own. Use yours, such as example.com/drain.")
         if not 0 < len(options.owner) <= _LONGEST_OWNER:
             raise InvalidOption("owner", f"it needs 1 to {_LONGEST_OWNER} characters.")
         if options.exclusive and not options.present:
