@@ -14,6 +14,8 @@ from . import patches, read
 from .api import Api, Request
 
 EVENT_NAMESPACE = "default"
+# By default the server parses a patched object strictly, only to send warnings that we would not read.
+_NO_FIELD_WARNINGS = {"fieldValidation": "Ignore"}
 
 
 class Receipt(NamedTuple):
@@ -77,7 +79,8 @@ def _request(write: Write) -> Request:
             "delete", *target, body={"kind": "DeleteOptions", "apiVersion": "v1", "preconditions": preconditions}
         )
     subresource = "status" if after.get("status") != before.get("status") else ""
-    return Request("patch", *target, subresource, body=patches.locked_patch(before, after), metadata_only=True)
+    patch = patches.locked_patch(before, after)
+    return Request("patch", *target, subresource, query=_NO_FIELD_WARNINGS, body=patch, metadata_only=True)
 
 
 def _has_landed(write: Write, latest: Object | None) -> bool:
