@@ -1,4 +1,4 @@
-"""Each piece of work beside its yardstick, on the same fleet in the same run."""
+"""Each piece of work beside its yardstick, on the same fleet or its twin, in the same run."""
 
 import http.client
 import json
@@ -21,9 +21,11 @@ LOOPED = 10
 def measure(crds, count, repeats):
     rounds = []
     for repeat in range(repeats):
-        with running_cluster(crds) as cluster:
-            cluster.create(fleet.machines(count))
-            rounds.append(_one_round(cluster, count))
+        # The floor gets a twin, so that neither works on objects that the other has changed.
+        with running_cluster(crds) as cluster, running_cluster(crds) as twin:
+            for one in (cluster, twin):
+                one.create(fleet.machines(count))
+            rounds.append(_one_round(cluster, twin, count))
         print(
             f"{count} nodes, round {repeat + 1}:",
             {name: round(value, 2) for name, value in rounds[-1].items()},
@@ -52,9 +54,9 @@ def measure(crds, count, repeats):
     return table.show()
 
 
-def _one_round(cluster, count):
+def _one_round(cluster, twin, count):
     names = cluster.names("NodeClaim")
-    seconds = {"the floor": _floor(cluster, names)}
+    seconds = {"the floor": _floor(twin, names)}
     register = ("ansible", "localhost", "-m", "nodeops.karpenter.registration")
     seconds["registration"] = run(cluster, *register, expect=f"Registered {count} NodeClaims").seconds
 
