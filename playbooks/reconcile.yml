@@ -13,6 +13,12 @@
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
     ansible_pipelining: true
   tasks:
+    - name: Stop on a mistyped variable
+      ansible.builtin.fail:
+        msg: "{{ query('nodeops.karpenter.mistakes') | join(' ') }}"
+      when: query('nodeops.karpenter.mistakes') | length > 0
+      tags: [always]
+
     - name: Note the time
       ansible.builtin.set_fact:
         karpenter_pass_started: "{{ now().timestamp() }}"

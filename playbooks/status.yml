@@ -12,6 +12,12 @@
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
     ansible_pipelining: true
   tasks:
+    - name: Stop on a mistyped variable
+      ansible.builtin.fail:
+        msg: "{{ query('nodeops.karpenter.mistakes') | join(' ') }}"
+      when: query('nodeops.karpenter.mistakes') | length > 0
+      tags: [always]
+
     - name: Read the fleet
       nodeops.karpenter.node_info:
         names: "{{ status_names | default('') | nodeops.karpenter.setting(omit, 'list') }}"
@@ -19,7 +25,7 @@
         ttl: "{{ lifecycle_ttl | default('') | nodeops.karpenter.setting(omit) }}"
         pool_ttls: "{{ lifecycle_pool_ttls | default('') | nodeops.karpenter.setting(omit, 'mapping') }}"
         limit: "{{ status_limit | default('') | nodeops.karpenter.setting(200) }}"
-        fields: [node_pool, state, capacity_type, allocatable, pod_requests, ttl_left, blockers, held_by_budget]
+        fields: [node, node_pool, state, capacity_type, allocatable, pod_requests, ttl_left, blockers, held_by_budget]
       module_defaults:
         group/nodeops.karpenter.in_roles: "{{ lookup('nodeops.karpenter.connection') }}"
       register: status_fleet

@@ -8,7 +8,7 @@ DOCUMENTATION:
   options:
     _input:
       description: >-
-        The result of M(nodeops.karpenter.node_info), with at least the fields C(node_pool), C(state),
+        The result of M(nodeops.karpenter.node_info), with at least the fields C(node), C(node_pool), C(state),
         C(capacity_type), C(allocatable), C(pod_requests), C(ttl_left), C(blockers) and C(held_by_budget).
       type: dict
       required: true

@@ -63,7 +63,7 @@ from ..module_utils._model.objects import Object
 from ..module_utils._model.prose import some
 from ..module_utils._steps import node_info
 
-_OPTIONS = ("request_timeout", "concurrency", "names", "node_pools", "label_selectors", "ttl", "pool_ttls", "fields")
+_OPTIONS = ("names", "node_pools", "label_selectors", "ttl", "pool_ttls", "fields")
 _GROUPS = {"nodepool": "node_pool", "capacity_type": "capacity_type"}
 
 
@@ -92,7 +92,7 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
 
     def _nodes(self, path: str, *, may_be_cached: bool) -> list[Object]:
         require(CLUSTER_LIBRARIES)
-        params = {option: self.get_option(option) for option in (*connect.ALIASES, *_OPTIONS)}
+        params = {option: self.get_option(option) for option in (*connect.OPTIONS, *_OPTIONS)}
         if params["fields"] is not None:
             params["fields"] = [*params["fields"], "addresses", *_GROUPS.values()]
         options = node_info.Options.parse(params)

@@ -48,7 +48,7 @@ class LookupModule(LookupBase):  # type: ignore[misc]
         def read(name: str) -> Any:
             return self._templar.template(variables.get(f"karpenter_{name}"))
 
-        given = {option: read(option) for option in (*connect.ALIASES, "request_timeout", "concurrency")}
+        given = {option: read(option) for option in connect.OPTIONS}
         options = {
             option: setting(value, kind="path" if option in connect.FILES else "text")
             for option, value in given.items()

@@ -48,7 +48,8 @@ def _pool_row(pool: Object) -> Sequence[str]:
 
 def _node_row(node: Object) -> Sequence[str]:
     return (
-        node["name"],
+        # Until they register, several Nodes can go by one claim's name.
+        node["name"] + (f" ({node['node']})" if node["node"] not in (None, node["name"]) else ""),
         node["node_pool"] or "-",
         node["state"],
         node["capacity_type"] or "-",

@@ -159,3 +159,13 @@ def test_many_clusters_run_side_by_side_and_one_that_is_down_stops_no_other(clus
 def test_a_group_that_does_not_exist_is_an_error(command):
     output = command("ansible-playbook", "nodeops.karpenter.reconcile", "-e", "karpenter_clusters=typo", status=4)
     assert "names no inventory group" in output
+
+
+def test_a_mistyped_variable_stops_the_playbook_before_any_request(proxy, playbook):
+    slips = ("-e", "karpenter_node_pool=web lifecycle_pool_ttls=web=5m, gpu=30m", "-e", "lifecycle_names=a b")
+    for name in ("reconcile", "status"):
+        output = playbook(name, *slips, karpenter_version="1.14", status=2)
+        for expected in ("Did you mean karpenter_node_pools?", "lifecycle_pool_ttls ends in a comma", "was cut at"):
+            assert expected in output
+        assert "karpenter_version" not in output
+    assert proxy.calls == []

@@ -63,3 +63,9 @@ def test_a_claim_needs_no_node():
 def test_leaves_a_deleting_claim_and_one_with_no_provider_id_alone():
     world = World(b.running("a", labels=RESERVED, claim_deleting=True), b.claim("b", launched=False, labels=RESERVED))
     assert written(world, {**ENDED, "": "on-demand"}) == []
+
+
+def test_warns_if_no_key_is_a_provider_id():
+    world = World(b.running("a"))
+    assert b.provider_id("a") in next(iter(world.plan("capacity_type", instances={"i-a": "spot"}).warnings))
+    assert not world.plan("capacity_type", instances={"gone": "spot", b.provider_id("a"): "spot"}).warnings

@@ -75,3 +75,19 @@ def test_an_empty_selection_is_told_from_a_settled_one():
     world = World(b.running("a"))
     assert result_of(world.plan("liveness"))["msg"] == "Nothing to change."
     assert result_of(world.plan("liveness", names=[]))["msg"] == "Nothing to change, as nothing is selected."
+
+
+def test_the_status_tells_apart_the_nodes_of_a_rejected_claim():
+    claim = b.claim("a", b.condition("Registered", "False", "MultipleNodesFound"))
+    world = World(claim, b.node("a", name="one"), b.node("a", name="two"))
+    lines = status_table(world.plan("node_info").returned, explain=True)
+    assert [line.split("  ")[0] for line in lines if "Rejected  " in line] == ["a (one)", "a (two)"]
+    assert lines[-1] == "a: it is not initialized (Registered: MultipleNodesFound)"
+
+
+def test_a_cause_that_fails_every_step_is_given_once():
+    failure = {"failed": True, "msg": "No credentials."}
+    assert text.lines(summarize({"registration": failure, "liveness": failure}))[1:] == [
+        "registration: FAILED. No credentials.",
+        "liveness: FAILED, as registration did.",
+    ]

@@ -27,6 +27,7 @@ ALIASES = {
     "proxy": [],
     "no_proxy": [],
 }
+OPTIONS = (*ALIASES, "request_timeout", "concurrency")
 FILES = ("ca_cert", "client_cert", "client_key")
 
 
@@ -99,7 +100,8 @@ def _load_defaults(configuration: Any) -> None:
     except config.ConfigException:
         raise Failure(
             f"Found no Kubernetes credentials: there is no kubeconfig at {some(paths)}, and no service account. "
-            "Set kubeconfig or KUBECONFIG, or host and api_key (K8S_AUTH_HOST and K8S_AUTH_API_KEY)."
+            "Set KUBECONFIG, or K8S_AUTH_HOST and K8S_AUTH_API_KEY, or the option kubeconfig (in the playbooks, "
+            "karpenter_kubeconfig)."
         ) from None
 
 

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
-from . import budgets, keys, sources, state_node
+from . import budgets, conditions, keys, sources, state_node
 from .clock import format_duration, parse_duration
 from .pdbs import PdbIndex
 from .pods import Pod
@@ -151,7 +151,12 @@ def structural_blockers(state: StateNode) -> Iterator[Blocker]:
     if state.node is None:
         yield Blocker("NoNode", itself, "it has no Node")
     if not state.initialized:
-        yield Blocker("NotInitialized", itself, "it is not initialized")
+        yield Blocker("NotInitialized", itself, f"it is not initialized{_stuck_at(state)}")
     if state.going_away:
         finalizers = f", and waits for the finalizer {some(state.pending_finalizers)}" * bool(state.pending_finalizers)
         yield Blocker("Deleting", itself, f"it is being deleted{finalizers}")
+
+
+def _stuck_at(state: StateNode) -> str:
+    stages = (conditions.read(state.claim or {}, stage) for stage in conditions.CLAIM_DEPENDENTS)
+    return next((f" ({s.type}: {s.reason})" for s in stages if s.status != conditions.TRUE and s.reason), "")

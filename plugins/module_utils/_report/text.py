@@ -16,8 +16,13 @@ _WIDEST = 400
 
 def lines(summary: Object) -> list[str]:
     found = [f"Cluster {shortened(summary['cluster'], _WIDEST)}: {headline(summary)}"]
+    first_to_fail: dict[str, str] = {}
     for name, step in summary["steps"].items():
-        found.append(f"{name}: {'FAILED. ' if step['failed'] else ''}{shortened(step['msg'], 2 * _WIDEST)}")
+        message = shortened(step["msg"], 2 * _WIDEST)
+        if step["failed"]:
+            first = first_to_fail.setdefault(message, name)
+            message = f"FAILED. {message}" if first == name else f"FAILED, as {first} did."
+        found.append(f"{name}: {message}")
         details = (*_changes(step, check_mode=summary["check_mode"]), *_waiting(step), *_errors(step))
         found += (f"    {shortened(line, _WIDEST)}" for line in details)
     return found

@@ -47,6 +47,9 @@ def plan(snapshot: Snapshot, options: Options, now: datetime) -> Plan:
         )
         subject = Subject.of_claim(claim)._replace(capacity_type=keys.ON_DEMAND)
         result.add(Change(subject, "relabelled", "ReservationEnded", "Its instance is on-demand now", writes))
+    known = set(filter(None, map(objects.claim_provider_id, snapshot.claims))) if result.examined else set()
+    if known and options.instances and known.isdisjoint(options.instances):
+        result.warn(f"instances: no key is a NodeClaim's provider ID, such as {shown(min(known))}")
     return result
 
 
