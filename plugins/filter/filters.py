@@ -10,7 +10,7 @@ from typing import Any
 
 from ..module_utils._model.objects import Object
 from ..module_utils._report import summary, text
-from ..plugin_utils._settings import selection, setting
+from ..plugin_utils._settings import is_routine, selection, setting
 from ..plugin_utils._status_table import status_table
 
 
@@ -32,6 +32,7 @@ class FilterModule:
         return {
             "setting": setting,
             "selection": selection,
+            "is_routine": is_routine,
             "summary": summarize,
             "summary_lines": text.lines,
             "status_table": status_table,

@@ -11,7 +11,9 @@ import yaml
 from ansible.errors import AnsibleFilterError
 from ansible.module_utils.parsing.convert_bool import boolean
 
-from ..module_utils._parsing import shown
+from ..module_utils._errors import Failure
+from ..module_utils._model.deadlines import KARPENTER_TTL
+from ..module_utils._parsing import duration, shown
 
 
 def is_unset(value: Any) -> bool:
@@ -91,3 +93,15 @@ def selection(
         "label_selectors": setting(label_selectors, kind="lines"),
     }
     return {option: value for option, value in options.items() if value is not None}
+
+
+def is_routine(liveness_options: Mapping[str, Any]) -> bool:
+    """Whether liveness would neither refuse these options nor warn of them."""
+    given = {option: value for option, value in liveness_options.items() if not is_unset(value)}
+    if given.pop("pool_ttls", None) or not str(given.pop("max_deletions", 0)).strip().isdecimal():
+        return False
+    try:
+        timeouts = {option: duration(option, value) for option, value in given.items()}
+    except (Failure, ImportError):
+        return False
+    return timeouts.get("ttl", KARPENTER_TTL) <= KARPENTER_TTL

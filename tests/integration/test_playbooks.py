@@ -59,9 +59,9 @@ def test_a_step_that_fails_stops_no_other_and_the_play_fails_at_the_end(cluster,
     assert "last_success" not in metrics
 
 
-def test_a_settled_fleet_skips_two_steps_unless_liveness_has_settings(cluster, proxy, playbook):
+def test_a_settled_fleet_skips_two_steps_unless_liveness_may_object(cluster, proxy, playbook):
     cluster.create(b.running("a", b.condition("NodeReady")))
-    output = playbook("reconcile")
+    output = playbook("reconcile", lifecycle_ttl="10m", lifecycle_max_deletions=5)
     assert [call.path.rpartition("/")[2] for call in proxy.calls if "limit" in call.query] == [
         "nodeclaims",
         "nodeclaims",

@@ -6,7 +6,7 @@ from ansible.errors import AnsibleFilterError
 
 from ansible_collections.nodeops.karpenter.plugins.module_utils import _parsing
 from ansible_collections.nodeops.karpenter.plugins.module_utils._errors import Failure
-from ansible_collections.nodeops.karpenter.plugins.plugin_utils._settings import selection, setting
+from ansible_collections.nodeops.karpenter.plugins.plugin_utils._settings import is_routine, selection, setting
 
 from ..steps import prepare
 
@@ -111,3 +111,18 @@ def test_a_roles_pools_stay_within_those_of_the_pass():
     assert selection("", within="a") == {"node_pools": ["a"]}
     assert selection("a, b", within="B, c", names=[]) == {"node_pools": ["b"], "names": []}
     assert selection("a", within="c") == {"node_pools": []}
+
+
+@pytest.mark.parametrize(
+    ("options", "routine"),
+    [
+        ({"ttl": "", "pool_ttls": {}, "max_deletions": None}, True),
+        ({"ttl": "15m", "launch_ttl": "1h", "initialization_ttl": "1h", "max_deletions": " 5"}, True),
+        ({"ttl": "16m"}, False),
+        ({"launch_ttl": 5}, False),
+        ({"pool_ttls": "gpu=5m"}, False),
+        ({"max_deletions": "-1"}, False),
+    ],
+)
+def test_liveness_options_are_routine_only_if_the_module_would_not_object(options, routine):
+    assert is_routine(options) is routine

@@ -7,10 +7,13 @@
         within=karpenter_node_pools | default(''), names=lifecycle_names, label_selectors=lifecycle_label_selectors) }}
     # On a settled fleet, two tasks and their lists are saved.
     lifecycle_is_settled: "{{ lifecycle_registration_result.unfinished | default(1) == 0 }}"
-    # Liveness still runs if it has settings, so that a wrong one shows before it matters.
-    lifecycle_liveness_settings: >-
-      {{ [lifecycle_ttl, lifecycle_pool_ttls, lifecycle_launch_ttl, lifecycle_initialization_ttl, lifecycle_max_deletions]
-         | map('nodeops.karpenter.setting') | reject('none') | list }}
+    # Liveness still runs if it may object to a setting, so that a wrong one shows before it matters.
+    lifecycle_liveness_options:
+      ttl: "{{ lifecycle_ttl }}"
+      pool_ttls: "{{ lifecycle_pool_ttls }}"
+      launch_ttl: "{{ lifecycle_launch_ttl }}"
+      initialization_ttl: "{{ lifecycle_initialization_ttl }}"
+      max_deletions: "{{ lifecycle_max_deletions }}"
   module_defaults:
     group/nodeops.karpenter.in_roles: "{{ lookup('nodeops.karpenter.connection') | combine(lifecycle_selection) }}"
   block:
@@ -41,7 +44,7 @@
                 initialization_ttl: "{{ lifecycle_initialization_ttl | nodeops.karpenter.setting(omit) }}"
                 max_deletions: "{{ lifecycle_max_deletions | nodeops.karpenter.setting(omit) }}"
               register: lifecycle_liveness_result
-              when: not lifecycle_is_settled or lifecycle_liveness_settings | length > 0
+              when: not (lifecycle_is_settled and lifecycle_liveness_options | nodeops.karpenter.is_routine)
               tags: [liveness]
           always:
             - name: Mirror each Node's readiness
