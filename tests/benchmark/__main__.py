@@ -16,6 +16,12 @@ parser.add_argument("--repeats", type=int, default=3)
 parser.add_argument("--nodes", type=int, default=1000, help="the fleet for the speed table")
 parser.add_argument("--sizes", type=int, nargs=2, default=[500, 5000], help="the fleets for the scale table")
 options = parser.parse_args()
+if options.repeats < 1:
+    parser.error("--repeats must be at least 1")
+if options.nodes < speed.LOOPED + 2:
+    parser.error(f"--nodes must be at least {speed.LOOPED + 2}, which the k8s_taint loop takes")
+if not 0 < options.sizes[0] < options.sizes[1] or any(size % 10 for size in options.sizes):
+    parser.error("--sizes takes two multiples of ten, the smaller first")
 
 environment.link_collection()
 for variable in list(filter(environment.is_foreign, os.environ)):
