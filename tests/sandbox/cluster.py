@@ -71,6 +71,9 @@ class Cluster:
     def call(self, method, path, body=None, content_type="application/json", token=None):
         headers = {"Authorization": f"Bearer {token or self.token}", "Content-Type": content_type}
         response = self.raw(method, path, None if body is None else json.dumps(body), headers)
+        if response.status == 404:
+            # For a kind that has no CRD, the body is plain text.
+            return 404, {"message": response.data.decode()}
         return response.status, json.loads(response.data)
 
     def must(self, method, path, body=None, content_type="application/json"):
