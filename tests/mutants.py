@@ -51,7 +51,7 @@ MUTANTS = [
         "_cluster/apply.py",
         "not self._pools[change.subject.key].lost_race and ",
         "",
-        f"{RACES} -k survives_and_ours",
+        f"{RACES} -k alone_loses",
     ),
     (
         "The marking write comes last",

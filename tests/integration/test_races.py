@@ -54,6 +54,15 @@ def test_their_write_survives_and_ours_lands(scenario, how, cluster, proxy, engi
     assert raced == end_state(cluster)
 
 
+@pytest.mark.parametrize(("step", "health"), [("registration", "True"), ("liveness", "False")])
+def test_a_pool_that_alone_loses_a_race_is_still_marked(step, health, cluster, proxy, engine):
+    cluster.create(SCENARIOS[step].objects("a"))
+    proxy.before(lambda call: call.writes_to("nodepools"), lambda: meddle(cluster, "adds", "NodePool"))
+    assert not engine(step)["failed"]
+    found = conditions(cluster.get("NodePool", "default"))
+    assert (found["Theirs"]["status"], found["NodeRegistrationHealthy"]["status"]) == ("True", health)
+
+
 def test_a_patch_that_is_wrong_and_not_stale_is_an_error(cluster, proxy, engine):
     cluster.create(b.joined("a", taints=[b.taint("example.com/x", value="not/a-label-value")]), b.joined("b"))
     result = engine("registration")
