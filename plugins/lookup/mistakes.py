@@ -8,7 +8,9 @@ DOCUMENTATION = r"""
 name: mistakes
 short_description: Find variables of this collection that were mistyped
 description:
-  - Finds names that are about one letter away from one of ours, and values that C(-e) has cut at a space.
+  - >-
+    Finds names that are about one letter away from one of ours, short forms such as C(disruption_pools),
+    and values that C(-e) has cut at a space.
   - The playbooks stop on any of these before their first request. The roles do not look.
 version_added: 1.0.0
 author: The nodeops.karpenter authors (!UNKNOWN)

@@ -16,13 +16,15 @@ _ROLES = Path(__file__).parents[2] / "roles"
 _OF_PLAYBOOKS = ("karpenter_clusters", "status_names", "status_limit")
 # About one letter in a name. Inventories have variables of their own, such as karpenter_version.
 _ALIKE = 0.92
+# A selection that goes unread widens a pass, or releases its taints.
+_SHORT_FORMS = {"pool": "node_pools", "selector": "label_selectors"}
 _QUOTE_IT = "Quote it inside the argument, as in -e \"name='a, b'\"."
 
 
 def find(variables: Mapping[str, Any]) -> Iterator[str]:
     known = _known_variables()
     for name in sorted(variables.keys() - known):
-        for meant in get_close_matches(name.lower(), known, n=1, cutoff=_ALIKE):
+        if meant := _meant_by(name.lower(), known):
             yield f"There is no variable {name}. Did you mean {meant}?"
     # Ansible cuts -e at spaces. It keeps stray words under this name, and takes a stray pair for another variable.
     if "_raw_params" in variables:
@@ -30,6 +32,12 @@ def find(variables: Mapping[str, Any]) -> Iterator[str]:
     for name in sorted(variables.keys() & known):
         if isinstance(variables[name], str) and re.fullmatch(r"(?=.*=)\S+,", variables[name]):
             yield f"{name} ends in a comma, as it does when -e cuts it at a space. {_QUOTE_IT}"
+
+
+def _meant_by(name: str, known: set[str]) -> str | None:
+    prefix, _, rest = name.partition("_")
+    in_full = f"{prefix}_{_SHORT_FORMS.get(rest.removesuffix('s'), rest)}"
+    return next(iter(get_close_matches(in_full, known, n=1, cutoff=_ALIKE)), None)
 
 
 def _known_variables() -> set[str]:

@@ -26,7 +26,8 @@ def status_table(info: Object, cluster: str = "", explain: bool = False) -> list
     if info["nodes"]:
         columns = ("NODE", "POOL", "STATE", "CAPACITY", "CPU", "MEMORY", "TTL LEFT", "BLOCKERS")
         lines += ["", *_aligned([columns, *map(_node_row, info["nodes"])])]
-    if explain and (causes := [line for node in info["nodes"] for line in _explanations(node)]):
+    budget_of = {pool["name"]: pool["message"] for pool in info["node_pools"]}
+    if explain and (causes := [line for node in info["nodes"] for line in _explanations(node, budget_of)]):
         lines += ["", *causes]
     if hidden := info["total"] - len(info["nodes"]):
         lines += ["", f"Troubled nodes come first; {hidden} more are not shown. Narrow it with karpenter_node_pools."]
@@ -75,8 +76,11 @@ def _blockers(node: Object) -> str:
     return some(causes + ["DisruptionBudget"] * node["held_by_budget"], 3)
 
 
-def _explanations(node: Object) -> list[str]:
-    return [shortened(f"{node['name']}: {blocker['message']}", 400) for blocker in node["blockers"]]
+def _explanations(node: Object, budget_of: dict[str, str]) -> list[str]:
+    causes = [blocker["message"] for blocker in node["blockers"]]
+    if node["held_by_budget"]:
+        causes.append(f"NodePool {node['node_pool']} allows no disruption now: {budget_of[node['node_pool']]}")
+    return [shortened(f"{node['name']}: {cause}", 400) for cause in causes]
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:

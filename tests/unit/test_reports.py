@@ -71,6 +71,20 @@ def test_the_status_names_the_finalizer_that_a_deleted_node_waits_for():
     assert explanation == "node-a: it is being deleted, and waits for the finalizer karpenter.sh/termination"
 
 
+def test_the_status_explains_a_spent_budget():
+    world = World(b.pool("default", "1"), b.tainted("a"), b.running("b"))
+    lines = status_table(world.plan("node_info", names=["b"]).returned, explain=True)
+    assert lines[-1] == (
+        "node-b: NodePool default allows no disruption now: "
+        "budget 1 lets 1 of 2 be out; 1 tainted, not Ready or deleting"
+    )
+
+
+def test_the_status_explains_a_pool_that_is_gone():
+    lines = status_table(World(b.running("a")).plan("node_info").returned, explain=True)
+    assert any(line.startswith("node-a: ") and "default" in line for line in lines)
+
+
 def test_an_empty_selection_is_told_from_a_settled_one():
     world = World(b.running("a"))
     assert result_of(world.plan("liveness"))["msg"] == "Nothing to change."
