@@ -13,7 +13,7 @@ from . import scale, speed
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--only", choices=["speed", "scale"])
 parser.add_argument("--repeats", type=int, default=3)
-parser.add_argument("--nodes", type=int, default=1000, help="the fleet for the speed table")
+parser.add_argument("--nodes", type=int, default=speed.TARGET_NODES, help="the fleet for the speed table")
 parser.add_argument("--sizes", type=int, nargs=2, default=[500, 5000], help="the fleets for the scale table")
 options = parser.parse_args()
 if options.repeats < 1:
@@ -33,4 +33,4 @@ met = [
     options.only == "scale" or speed.measure(crds, options.nodes, options.repeats),
     options.only == "speed" or scale.measure(crds, options.sizes, options.repeats),
 ]
-sys.exit(not all(met))
+sys.exit(0 if all(met) else "A target was missed: see the rows marked NO.")

@@ -52,8 +52,9 @@ class Table:
         self.all_met = True
 
     def add(self, *cells, met):
-        self.rows.append((*map(str, cells), "yes" if met else "NO"))
-        self.all_met &= met
+        """`met` is None where the target does not apply."""
+        self.rows.append((*map(str, cells), {True: "yes", False: "NO", None: "-"}[met]))
+        self.all_met &= met is not False
 
     def show(self):
         print("", *("| " + " | ".join(row) + " |" for row in self.rows), "", sep="\n", flush=True)

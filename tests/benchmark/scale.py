@@ -21,7 +21,7 @@ PAGE = 500
 def measure(crds, sizes, repeats):
     small, large = (_one_size(crds, count, repeats) for count in sizes)
     growth = sizes[1] / sizes[0]
-    table = Table("Work", *(f"{count} nodes" for count in sizes), "Growth", "Target")
+    table = Table("Work", *(f"{count} nodes" for count in sizes), "Growth in time, memory", "Target")
     for work in small["runs"]:
         seconds = [median(r.seconds for r in size["runs"][work]) for size in (small, large)]
         peak = [max(r.megabytes for r in size["runs"][work]) for size in (small, large)]
@@ -30,7 +30,7 @@ def measure(crds, sizes, repeats):
             work,
             *(f"{s:.1f} s, {mb:.0f} MB" for s, mb in zip(seconds, peak, strict=True)),
             f"{slower:.1f}, {larger:.1f}",
-            f"at most {growth:g}; 500 MB",
+            f"growth at most {growth:g}; 500 MB",
             met=max(slower, larger) <= growth and peak[1] <= 500,
         )
     table.add(
@@ -44,7 +44,7 @@ def measure(crds, sizes, repeats):
     # One request for discovery in each of three tasks, and four lists.
     expected = [3 + 4 * math.ceil(count / PAGE) for count in sizes]
     requests = [small["requests"], large["requests"]]
-    table.add("requests in an idle pass", *requests, "", "3, and 4 a page", met=requests == expected)
+    table.add("requests in an idle pass", *requests, "", f"3, plus 4 for each {PAGE} nodes", met=requests == expected)
     table.add(
         "writes in an idle pass", small["writes"], large["writes"], "", "0", met=not small["writes"] + large["writes"]
     )

@@ -16,21 +16,21 @@ from .measure import Table, run, spread
 HERE = Path(__file__).parent
 THREADS = 8
 LOOPED = 10
+TARGET_NODES = 1000
 
 
 def measure(crds, count, repeats):
     rounds = []
     for repeat in range(repeats):
+        print(f"Round {repeat + 1} of {repeats} on {count} nodes, which takes a few minutes...", flush=True)
         # The floor gets a twin, so that neither works on objects that the other has changed.
         with running_cluster(crds) as cluster, running_cluster(crds) as twin:
             for one in (cluster, twin):
                 one.create(fleet.machines(count))
             rounds.append(_one_round(cluster, twin, count))
-        print(
-            f"{count} nodes, round {repeat + 1}:",
-            {name: round(value, 2) for name, value in rounds[-1].items()},
-            flush=True,
-        )
+        print(*(f"  {name}: {seconds:.2f} s" for name, seconds in rounds[-1].items()), sep="\n", flush=True)
+    if count < TARGET_NODES:
+        print(f"The targets are for {TARGET_NODES} nodes. On fewer, start-up outweighs the work, so none is judged.")
 
     table = Table("Work", "Seconds", "Beside", "Seconds", "Ratio", "Target")
     for work, yardstick, bound, target in (
@@ -49,7 +49,7 @@ def measure(crds, count, repeats):
             seconds[1],
             spread(ratios, 2 if target < 10 else 0),
             f"{bound} {target}",
-            met=met,
+            met=met if count >= TARGET_NODES else None,
         )
     return table.show()
 
