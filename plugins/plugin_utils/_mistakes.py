@@ -35,8 +35,8 @@ def find(variables: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _meant_by(name: str, known: set[str]) -> str | None:
-    prefix, _, rest = name.partition("_")
-    in_full = f"{prefix}_{_SHORT_FORMS.get(rest.removesuffix('s'), rest)}"
+    prefix, underscore, rest = name.partition("_")
+    in_full = prefix + underscore + _SHORT_FORMS.get(rest.removesuffix("s"), rest)
     return next(iter(get_close_matches(in_full, known, n=1, cutoff=_ALIKE)), None)
 
 
