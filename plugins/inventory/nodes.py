@@ -57,10 +57,10 @@ from ..module_utils import _result
 from ..module_utils._cluster import connect
 from ..module_utils._cluster.api import Api
 from ..module_utils._cluster.reconcile import reconcile
-from ..module_utils._errors import Failure
+from ..module_utils._common.errors import Failure
+from ..module_utils._common.prose import some
 from ..module_utils._libraries import CLUSTER_LIBRARIES, require
 from ..module_utils._model.objects import Object
-from ..module_utils._model.prose import some
 from ..module_utils._steps import node_info
 
 _OPTIONS = ("names", "node_pools", "label_selectors", "ttl", "pool_ttls", "fields")

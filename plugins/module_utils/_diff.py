@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ._common.prose import shortened
 from ._model import conditions, objects, taints
 from ._model.objects import Object
 from ._model.plan import Write
-from ._model.prose import shortened
 
 _MOST_CHARACTERS = 150_000
 

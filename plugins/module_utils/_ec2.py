@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from ._errors import Failure, InvalidOption
+from ._common.errors import Failure, InvalidOption
+from ._common.prose import counted, shortened
 from ._model import keys
 from ._model.objects import Object, field
-from ._model.prose import counted, shortened
 
 _LIVE_STATES = ["pending", "running", "stopping", "stopped", "shutting-down"]
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from ansible.module_utils.basic import missing_required_lib
 
-from ._errors import Failure
+from ._common.errors import Failure
 
 CLUSTER_LIBRARIES = ("kubernetes", "durationpy", "jsonpatch", "cronsim")
 

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 
 from . import _diff
 from ._cluster.reconcile import Outcome
-from ._errors import Failure, Forbidden
+from ._common.errors import Failure, Forbidden
+from ._common.prose import counted, shortened, some
 from ._model.objects import Object
 from ._model.plan import Subject
-from ._model.prose import counted, shortened, some
 from ._wording import phrase
 
 MOST_ENTRIES = 200

@@ -14,7 +14,7 @@ from . import _result
 from ._cluster import connect
 from ._cluster.api import Api
 from ._cluster.reconcile import reconcile
-from ._errors import Failure
+from ._common.errors import Failure
 from ._libraries import CLUSTER_LIBRARIES, require
 from ._model.objects import Object
 from ._model.plan import Plan

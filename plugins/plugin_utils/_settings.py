@@ -11,9 +11,9 @@ import yaml
 from ansible.errors import AnsibleFilterError
 from ansible.module_utils.parsing.convert_bool import boolean
 
-from ..module_utils._errors import Failure
+from ..module_utils._common.errors import Failure
+from ..module_utils._common.parsing import duration, shown
 from ..module_utils._model.deadlines import KARPENTER_TTL
-from ..module_utils._parsing import duration, shown
 
 
 def is_unset(value: Any) -> bool:

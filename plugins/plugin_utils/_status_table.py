@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
 
+from ..module_utils._common.clock import format_duration
+from ..module_utils._common.prose import counted, shortened, some
 from ..module_utils._model import budgets, quantities
-from ..module_utils._model.clock import format_duration
 from ..module_utils._model.objects import Object
-from ..module_utils._model.prose import counted, shortened, some
 
 _HEALTH = {"True": "healthy", "False": "UNHEALTHY", "Unknown": "unknown"}
 # The STATE column implies these, so they give way to the others.

@@ -8,8 +8,8 @@ import pytest
 import trustme
 from kubernetes.config import incluster_config
 
-from ansible_collections.nodeops.karpenter.plugins.module_utils._cluster import api
-from ansible_collections.nodeops.karpenter.plugins.module_utils._errors import Failure
+from ansible_collections.nodeops.karpenter.plugins.module_utils._cluster import transport
+from ansible_collections.nodeops.karpenter.plugins.module_utils._common.errors import Failure
 
 from ..sandbox import builders as b
 from ..sandbox.proxy import Reply, refusal, serving
@@ -101,7 +101,7 @@ def test_connects_from_inside_a_pod(homeless, attempt, monkeypatch, tmp_path):
 
 
 def test_an_exec_plugins_token_is_refreshed_when_it_expires(homeless, attempt, monkeypatch, tmp_path):
-    monkeypatch.setattr(api, "_CREDENTIALS_KEPT_FOR", 0)
+    monkeypatch.setattr(transport, "_CREDENTIALS_KEPT_FOR", 0)
     script = f"""
 import json, os
 first = not os.path.exists("{tmp_path}/ran")

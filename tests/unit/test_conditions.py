@@ -1,7 +1,7 @@
 import pytest
 
+from ansible_collections.nodeops.karpenter.plugins.module_utils._common.clock import parse_time
 from ansible_collections.nodeops.karpenter.plugins.module_utils._model import conditions as c
-from ansible_collections.nodeops.karpenter.plugins.module_utils._model.clock import parse_time
 
 from .. import looks
 from ..sandbox import builders as b

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from ansible_collections.nodeops.karpenter.plugins.module_utils._errors import Failure
+from ansible_collections.nodeops.karpenter.plugins.module_utils._common.errors import Failure
 
 from ..looks import annotations, taint_keys, verdict
 from ..sandbox import builders as b

@@ -4,8 +4,8 @@ from datetime import timedelta
 import pytest
 from ansible.errors import AnsibleFilterError
 
-from ansible_collections.nodeops.karpenter.plugins.module_utils import _parsing
-from ansible_collections.nodeops.karpenter.plugins.module_utils._errors import Failure
+from ansible_collections.nodeops.karpenter.plugins.module_utils._common import parsing
+from ansible_collections.nodeops.karpenter.plugins.module_utils._common.errors import Failure
 from ansible_collections.nodeops.karpenter.plugins.plugin_utils._settings import is_routine, selection, setting
 
 from ..steps import prepare
@@ -16,7 +16,7 @@ from ..steps import prepare
     [("90s", 90), (" 15m\n", 900), ("1h30m", 5400), ("1.5h", 5400), ("1H30M", 5400), ("500ms", 0.5)],
 )
 def test_reads_go_durations(text, seconds):
-    assert _parsing.duration("ttl", text) == timedelta(seconds=seconds)
+    assert parsing.duration("ttl", text) == timedelta(seconds=seconds)
 
 
 @pytest.mark.parametrize("option", ["ttl", "launch_ttl", "initialization_ttl"])
@@ -54,7 +54,7 @@ def test_refuses_bad_options_by_name(step, options, message):
 
 
 def test_selectors_are_joined_whichever_way_they_were_split():
-    assert _parsing.selector("s", ["env in (a", " b)", "", "gpu\r\n\r\n!spot"]) == "env in (a,b),gpu,!spot"
+    assert parsing.selector("s", ["env in (a", " b)", "", "gpu\r\n\r\n!spot"]) == "env in (a,b),gpu,!spot"
 
 
 @pytest.mark.parametrize(

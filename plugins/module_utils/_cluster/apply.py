@@ -7,7 +7,7 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
-from .._errors import ClusterUnavailable, Failure, RequestFailed
+from .._common.errors import ClusterUnavailable, Failure, RequestFailed
 from .._model import objects
 from .._model.objects import Object
 from .._model.plan import Change, Write

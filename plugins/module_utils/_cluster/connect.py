@@ -11,8 +11,8 @@ from urllib.parse import unquote, urlsplit
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
-from .._errors import Failure, InvalidOption
-from .._model.prose import shortened, some
+from .._common.errors import Failure, InvalidOption
+from .._common.prose import shortened, some
 
 # Each option of kubernetes.core that we share, with its aliases.
 ALIASES = {

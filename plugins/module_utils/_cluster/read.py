@@ -5,12 +5,12 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from .._errors import Failure, InvalidOption, RequestFailed
+from .._common.errors import Failure, InvalidOption, RequestFailed
+from .._common.parsing import shown
 from .._model import objects, sources
 from .._model.objects import Object
 from .._model.snapshot import Snapshot
 from .._model.sources import Source
-from .._parsing import shown
 from .api import Api, Request
 
 PAGE_SIZE = 500

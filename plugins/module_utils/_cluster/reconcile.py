@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from .._errors import Failure
+from .._common.errors import Failure
 from .._model.plan import Change, Plan, Subject, Write
 from .._model.snapshot import Key, Snapshot
 from . import read

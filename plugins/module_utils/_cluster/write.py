@@ -5,9 +5,9 @@ from __future__ import annotations
 import uuid
 from typing import NamedTuple
 
-from .._errors import RequestFailed
+from .._common.clock import format_time
+from .._common.errors import RequestFailed
 from .._model import objects
-from .._model.clock import format_time
 from .._model.objects import Object
 from .._model.plan import Change, Write
 from . import patches, read

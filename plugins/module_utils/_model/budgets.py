@@ -6,8 +6,8 @@ import re
 from datetime import datetime
 from typing import NamedTuple
 
+from .._common.clock import parse_duration
 from . import schedules
-from .clock import parse_duration
 from .objects import Object, field
 
 REQUESTED = "Requested"

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from .._common.clock import format_time, parse_time
 from . import keys
-from .clock import format_time, parse_time
 from .objects import Object, edited, field
 
 TRUE = "True"

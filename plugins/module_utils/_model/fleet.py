@@ -8,11 +8,11 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
+from .._common.clock import format_duration, parse_duration
+from .._common.prose import some
 from . import budgets, conditions, keys, sources, state_node
-from .clock import format_duration, parse_duration
 from .pdbs import PdbIndex
 from .pods import Pod
-from .prose import some
 from .snapshot import Snapshot, grouped
 from .state_node import StateNode
 from .volumes import Storage

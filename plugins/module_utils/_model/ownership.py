@@ -6,8 +6,8 @@ import json
 from datetime import datetime
 from typing import NamedTuple
 
+from .._common.clock import format_time
 from . import keys, objects, taints
-from .clock import format_time
 from .objects import Object, edited
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from .._common.clock import parse_duration, parse_time
 from . import conditions, keys, objects, pod_resources
-from .clock import parse_duration, parse_time
 from .objects import Object, field
 from .quantities import Resources
 

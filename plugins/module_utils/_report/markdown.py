@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from .._common.prose import shortened
 from .._model.objects import Object
-from .._model.prose import shortened
 from .._wording import label
 from .summary import headline
 

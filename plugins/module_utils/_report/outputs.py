@@ -9,7 +9,7 @@ from http.client import HTTPException
 from pathlib import Path
 from urllib.parse import quote
 
-from .._errors import Failure, InvalidOption
+from .._common.errors import Failure, InvalidOption
 from .._libraries import require
 from .._model.objects import Object
 from . import markdown, metrics

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from .._common.prose import counted
 from .._model.objects import Object
-from .._model.prose import counted
 
 _STEPS = ("registration", "initialization", "liveness", "ready_condition", "capacity_type", "disruption_taint")
 _LISTS = ("changes", "waiting", "errors")

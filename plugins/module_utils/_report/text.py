@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
+from .._common.prose import shortened, some
 from .._model.objects import Object
-from .._model.prose import shortened, some
 from .._wording import label
 from .summary import headline
 

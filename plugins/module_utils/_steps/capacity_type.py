@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from .._errors import InvalidOption
+from .._common.errors import InvalidOption
+from .._common.parsing import shown
 from .._model import keys, objects, sources
 from .._model.objects import Object, edited
 from .._model.plan import Change, Plan, Subject, Write, differing
 from .._model.snapshot import Snapshot
-from .._parsing import shown
 from .selection import Selection
 
 

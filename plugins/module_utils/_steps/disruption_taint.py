@@ -7,11 +7,11 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from .._errors import Failure
+from .._common.errors import Failure
+from .._common.prose import some
 from .._model import keys, ownership, sources, taints
 from .._model.fleet import Blocker, Fleet, structural_blockers
 from .._model.plan import Change, Plan, Waiting
-from .._model.prose import some
 from .._model.snapshot import Snapshot
 from .._model.state_node import StateNode
 from . import leader, taint_changes

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from datetime import datetime, timedelta
 
-from .._errors import Forbidden
+from .._common.clock import parse_time
+from .._common.errors import Forbidden
 from .._model import objects, sources
-from .._model.clock import parse_time
 from .._model.plan import Plan, Waiting
 from .._model.snapshot import Snapshot
 

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from .. import _parsing
+from .._common import parsing
+from .._common.clock import format_duration
 from .._model import conditions, keys, objects, sources
-from .._model.clock import format_duration
 from .._model.conditions import FALSE, TRUE, UNKNOWN, Condition
 from .._model.deadlines import KARPENTER_TTL, Deadline, Timeouts
 from .._model.objects import Object
@@ -30,12 +30,12 @@ class Options(NamedTuple):
     @classmethod
     def parse(cls, params: Mapping[str, Any]) -> Options:
         timeouts = Timeouts(
-            _parsing.duration("ttl", params["ttl"]),
-            _parsing.durations_by_pool("pool_ttls", params["pool_ttls"]),
-            _parsing.optional_duration("launch_ttl", params["launch_ttl"]),
-            _parsing.optional_duration("initialization_ttl", params["initialization_ttl"]),
+            parsing.duration("ttl", params["ttl"]),
+            parsing.durations_by_pool("pool_ttls", params["pool_ttls"]),
+            parsing.optional_duration("launch_ttl", params["launch_ttl"]),
+            parsing.optional_duration("initialization_ttl", params["initialization_ttl"]),
         )
-        return cls(Selection.parse(params), timeouts, _parsing.bounded("max_deletions", params["max_deletions"], 0))
+        return cls(Selection.parse(params), timeouts, parsing.bounded("max_deletions", params["max_deletions"], 0))
 
 
 def plan(snapshot: Snapshot, options: Options, now: datetime) -> Plan:

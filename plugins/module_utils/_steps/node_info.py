@@ -8,15 +8,15 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from .. import _parsing
-from .._errors import InvalidOption
+from .._common import parsing
+from .._common.errors import InvalidOption
+from .._common.prose import counted
 from .._model import budgets, conditions, keys, objects, quantities
 from .._model.deadlines import Timeouts
 from .._model.fleet import Blocker, Fleet, counts_toward_budget
 from .._model.objects import Object
 from .._model.plan import Plan
 from .._model.pods import Pod
-from .._model.prose import counted
 from .._model.snapshot import Snapshot
 from .._model.state_node import StateNode
 from .guard import warn_of_void_protections
@@ -125,17 +125,17 @@ class Options(NamedTuple):
 
     @classmethod
     def parse(cls, params: Mapping[str, Any]) -> Options:
-        wanted = _parsing.names(params["fields"])
+        wanted = parsing.names(params["fields"])
         if wanted and (unknown := sorted(wanted - set(_FIELDS))):
-            raise InvalidOption("fields", f"{_parsing.shown(unknown[0])} is none of {', '.join(_FIELDS)}.")
+            raise InvalidOption("fields", f"{parsing.shown(unknown[0])} is none of {', '.join(_FIELDS)}.")
         limit = params.get("limit")
         return cls(
             Selection.parse(params),
             Timeouts(
-                _parsing.duration("ttl", params["ttl"]), _parsing.durations_by_pool("pool_ttls", params["pool_ttls"])
+                parsing.duration("ttl", params["ttl"]), parsing.durations_by_pool("pool_ttls", params["pool_ttls"])
             ),
             tuple(name for name in _FIELDS if wanted is None or name in wanted or name == "name"),
-            None if limit is None else _parsing.bounded("limit", limit, 0),
+            None if limit is None else parsing.bounded("limit", limit, 0),
         )
 
 

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from .._common.prose import some
 from .._model import conditions, keys, objects, sources, taints
 from .._model.conditions import FALSE, UNKNOWN, Condition
 from .._model.objects import Object, edited
 from .._model.plan import Change, Plan, Subject, Waiting, Write, differing
-from .._model.prose import some
 from .._model.snapshot import Snapshot
 from . import claim_status, leader
 from .selection import Selection

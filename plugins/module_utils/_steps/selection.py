@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from .. import _parsing
+from .._common import parsing
 from .._model import objects, sources
 from .._model.objects import Object
 from .._model.plan import Plan, Subject
@@ -23,9 +23,9 @@ class Selection(NamedTuple):
     @classmethod
     def parse(cls, params: Mapping[str, Any]) -> Selection:
         return cls(
-            _parsing.names(params["names"]),
-            _parsing.names(params["node_pools"]),
-            _parsing.selector("label_selectors", params["label_selectors"]),
+            parsing.names(params["names"]),
+            parsing.names(params["node_pools"]),
+            parsing.selector("label_selectors", params["label_selectors"]),
         )
 
     @property

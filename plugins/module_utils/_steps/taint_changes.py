@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from datetime import datetime
 
+from .._common.prose import some
 from .._model import budgets, conditions, keys, ownership, sources, taints
 from .._model.conditions import TRUE, Condition
 from .._model.fleet import Blocker
 from .._model.objects import Object
 from .._model.plan import Change, Event, Subject, Write, differing
-from .._model.prose import some
 from .._model.snapshot import Snapshot
 from .._model.state_node import StateNode
 from .taint_options import Options

@@ -6,8 +6,8 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from .. import _parsing
-from .._errors import Failure, InvalidOption
+from .._common import parsing
+from .._common.errors import Failure, InvalidOption
 from .._model import budgets, keys, ownership
 from .._model.objects import Object
 from .._model.state_node import StateNode
@@ -42,14 +42,14 @@ class Options(NamedTuple):
             params["reason"],
             params["owner"].strip(),
             params["exclusive"],
-            _parsing.names(params["within_pools"]),
+            parsing.names(params["within_pools"]),
             params["force"],
             params["defer_to_karpenter"],
         )
         if options.selection.is_everything:
             raise Failure("Refusing to run with no selection. Give names, node_pools or label_selectors.")
         if not _TAINT_KEY.fullmatch(options.key):
-            raise InvalidOption("key", f"{_parsing.shown(options.key)} is not a taint key, such as example.com/drain.")
+            raise InvalidOption("key", f"{parsing.shown(options.key)} is not a taint key, such as example.com/drain.")
         if options.key.startswith(_RESERVED_PREFIXES):
             raise InvalidOption("key", f"{options.key} is Kubernetes' own. Use yours, such as example.com/drain.")
         if not 0 < len(options.owner) <= _LONGEST_OWNER:

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from typing import Any
 
-from ._errors import InvalidOption
-from ._model.clock import parse_duration
-from ._model.prose import shortened
+from .clock import parse_duration
+from .errors import InvalidOption
+from .prose import shortened
 
 _LONGEST_SELECTOR = 4096
 
