@@ -56,6 +56,13 @@ options:
   no_proxy:
     description: Hosts that bypass the proxy, separated by commas. Also read from E(K8S_AUTH_NO_PROXY).
     type: str
+  impersonate_user:
+    description: The user to act as.
+    type: str
+  impersonate_groups:
+    description: The groups to act as.
+    type: list
+    elements: str
   request_timeout:
     description: How long to wait for the server to answer one request, as a Go duration.
     type: str

@@ -33,6 +33,8 @@ CLUSTER_SPEC: dict[str, Object] = {
     "client_key": {"type": "path", "no_log": True},
     "proxy": {"type": "str", "no_log": True},
     "no_proxy": {"type": "str"},
+    "impersonate_user": {"type": "str"},
+    "impersonate_groups": {"type": "list", "elements": "str"},
     "request_timeout": {"type": "str", "default": "30s"},
     "concurrency": {"type": "int", "default": 8},
     "names": {"type": "list", "elements": "str"},

@@ -63,5 +63,14 @@ def bounded(option: str, value: int, lowest: int, highest: int | None = None) ->
     return value
 
 
+def flag(option: str, value: object) -> bool:
+    word = str(value).strip().lower()
+    if word in ("true", "yes", "on", "y", "t", "1"):
+        return True
+    if word in ("false", "no", "off", "n", "f", "0"):
+        return False
+    raise InvalidOption(option, f"{shown(value)} is not true or false.")
+
+
 def shown(value: object) -> str:
     return f"'{shortened(str(value), 80)}'"
