@@ -1,5 +1,6 @@
 """Objects for unit tests, the real server, the demo and the benchmark alike."""
 
+import hashlib
 from datetime import datetime, timedelta, timezone
 
 POOL = "karpenter.sh/nodepool"
@@ -12,6 +13,10 @@ MARK = "nodeops.karpenter/tainted"
 UNREGISTERED = {"key": "karpenter.sh/unregistered", "effect": "NoExecute"}
 NODE_CLASS = {"group": "karpenter.k8s.aws", "kind": "EC2NodeClass", "name": "default"}
 SIZE = {"cpu": "4", "memory": "16Gi", "pods": "110"}
+
+
+class JustNow(str):
+    """The creationTimestamp of an object built with age=0. A sandbox leaves it to the server to set."""
 
 
 def now():
@@ -53,7 +58,7 @@ def _object(api_version, kind, name, *, deleting=False, age=60, metadata=None, *
         "uid": f"uid-{name}",
         "resourceVersion": "1",
         "generation": 1,
-        "creationTimestamp": ago(age),
+        "creationTimestamp": ago(age) if age else JustNow(ago()),
     }
     extra = _present(**(metadata or {}), deletionTimestamp=deleting and ago())
     return {"apiVersion": api_version, "kind": kind, "metadata": identity | extra, **sections}
@@ -67,6 +72,7 @@ def claim(
     name,
     *conditions,
     pool="default",
+    node_class=NODE_CLASS,
     launched=True,
     labels=None,
     annotations=None,
@@ -87,7 +93,7 @@ def claim(
         "ownerReferences": list(owners),
         "finalizers": list(finalizers),
     }
-    spec = {"nodeClassRef": NODE_CLASS, "requirements": [], **spec}
+    spec = {"nodeClassRef": node_class, "requirements": [], **spec}
     return _object(
         "karpenter.sh/v1",
         "NodeClaim",
@@ -147,19 +153,36 @@ def registered(name, *, minutes=5, taints=(), ready="True", **fields):
     ]
 
 
-def running(name, *conditions, pool="default", labels=None, claim_deleting=False, **node_fields):
+def running(
+    name,
+    *conditions,
+    pool="default",
+    node_class=NODE_CLASS,
+    labels=None,
+    age=60,
+    claim_deleting=False,
+    claim_finalizers=(),
+    claim_annotations=None,
+    claim_spec=None,
+    **node_fields,
+):
     """An initialized claim and its Node."""
     labels = {POOL: pool, CAPACITY_TYPE: "spot", **(labels or {})}
-    done = [condition(type_, minutes_ago=50) for type_ in ("Registered", "Initialized", "Ready")]
+    done = [condition(type_, minutes_ago=min(age, 50)) for type_ in ("Registered", "Initialized", "Ready")]
     return [
         claim(
             name,
             *done,
             *conditions,
             pool=pool,
+            node_class=node_class,
             labels=labels,
+            annotations=claim_annotations,
+            finalizers=claim_finalizers,
+            age=age,
             deleting=claim_deleting,
             status={"nodeName": f"node-{name}"},
+            **(claim_spec or {}),
         ),
         node(name, labels={**labels, REGISTERED: "true", INITIALIZED: "true"}, **{"taints": (), **node_fields}),
     ]
@@ -177,16 +200,19 @@ def fleet(count, prefix="n", **fields):
     return [obj for index in range(count) for obj in running(f"{prefix}{index}", **fields)]
 
 
-def pool(name="default", *budgets, conditions=()):
-    """A NodePool. A budget is its `nodes` alone, or the whole of it. With none, everything is allowed."""
+def pool(name="default", *budgets, conditions=(), node_class=NODE_CLASS, annotations=None, claim_spec=None, **spec):
+    """A NodePool. A budget is its `nodes` alone, or the whole of it. With none, everything is allowed.
+
+    `claim_spec` adds to the template's spec, and `disruption` to the budgets. Other fields go into the spec as given.
+    """
     budgets = [budget if isinstance(budget, dict) else {"nodes": budget} for budget in budgets or ["100%"]]
     spec = {
-        "template": {"spec": {"nodeClassRef": NODE_CLASS, "requirements": []}},
-        "disruption": {"consolidateAfter": "0s", "budgets": budgets},
+        "template": {"spec": {"nodeClassRef": node_class, "requirements": [], **(claim_spec or {})}},
+        **spec,
+        "disruption": {"consolidateAfter": "0s", "budgets": budgets, **spec.get("disruption", {})},
     }
-    return _object(
-        "karpenter.sh/v1", "NodePool", name, spec=spec, **_present(status=_present(conditions=list(conditions)))
-    )
+    status = _present(status=_present(conditions=list(conditions)))
+    return _object("karpenter.sh/v1", "NodePool", name, metadata={"annotations": annotations}, spec=spec, **status)
 
 
 def container(name="main", requests=None, limits=None, **fields):
@@ -220,6 +246,26 @@ def pod(
     return _object("v1", "Pod", name, deleting=deleting, metadata=metadata, spec=spec, status=status)
 
 
+def _workload(kind, name, namespace, annotations, pod_spec, **spec):
+    labels = {"app": name}
+    template = {
+        "metadata": _present(labels=labels, annotations=annotations),
+        "spec": {"containers": [container()], **pod_spec},
+    }
+    spec = {"selector": {"matchLabels": labels}, "template": template, **spec}
+    return _object("apps/v1", kind, name, metadata={"namespace": namespace}, spec=spec)
+
+
+def deployment(name, replicas=1, *, namespace="default", annotations=None, **pod_spec):
+    """Its pods have the label app=<name>, and the annotations."""
+    return _workload("Deployment", name, namespace, annotations, pod_spec, replicas=replicas)
+
+
+def daemon_set(name, *, namespace="default", annotations=None, **pod_spec):
+    """Its pods have the label app=<name>, and the annotations."""
+    return _workload("DaemonSet", name, namespace, annotations, pod_spec)
+
+
 def pdb(name, selector, allowed=0, namespace="default", status=None, **spec):
     """A PodDisruptionBudget. A plain mapping of labels stands for matchLabels."""
     if selector and not selector.keys() & {"matchLabels", "matchExpressions"}:
@@ -248,6 +294,28 @@ def karpenter_lease(minutes_ago=0, holder="karpenter-0", seconds=600):
     )
 
 
+def event(kind, name, reason, message="", minutes_ago=1.0):
+    """An Event that Karpenter recorded about a NodeClaim, a NodePool or a Node."""
+    subject = owner(kind, name, api_version="v1" if kind == "Node" else "karpenter.sh/v1")
+    suffix = hashlib.sha256(f"{kind} {reason} {message} {minutes_ago}".encode()).hexdigest()[:16]
+    return _object(
+        "v1",
+        "Event",
+        f"{name}.{suffix}",
+        age=minutes_ago,
+        metadata={"namespace": "default"},
+        involvedObject=subject,
+        reason=reason,
+        message=message,
+        type="Normal",
+        count=1,
+        source={"component": "karpenter"},
+        reportingComponent="karpenter",
+        firstTimestamp=ago(minutes_ago),
+        lastTimestamp=ago(minutes_ago),
+    )
+
+
 def volume_claim(name, **spec):
     spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}, **spec}
     return _object("v1", "PersistentVolumeClaim", name, metadata={"namespace": "default"}, spec=spec)
@@ -256,6 +324,12 @@ def volume_claim(name, **spec):
 def volume(name, **source):
     spec = {"accessModes": ["ReadWriteOnce"], "capacity": {"storage": "1Gi"}, **source}
     return _object("v1", "PersistentVolume", name, spec=spec)
+
+
+def volume_attachment(name, on, volume):
+    """Attaches the PersistentVolume <volume> to the Node of the claim <on>."""
+    spec = {"attacher": "csi.example.com", "nodeName": f"node-{on}", "source": {"persistentVolumeName": volume}}
+    return _object("storage.k8s.io/v1", "VolumeAttachment", name, spec=spec, status={"attached": True})
 
 
 def storage_class(name, provisioner):

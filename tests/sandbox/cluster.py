@@ -8,17 +8,30 @@ from concurrent.futures import ThreadPoolExecutor
 import urllib3
 
 from . import binaries
+from .builders import JustNow, ago
+from .etcd import Etcd
 
 RBAC = "/apis/rbac.authorization.k8s.io/v1"
-# In the order in which they are cleared. {} marks a namespaced kind.
+ADMISSION = "/apis/admissionregistration.k8s.io/v1"
+# In the order in which they are cleared: what could refuse a deletion, then owners ahead of what they would make again.
+# {} marks a namespaced kind.
 PATHS = {
-    "NodeClaim": "/apis/karpenter.sh/v1/nodeclaims",
+    "ValidatingWebhookConfiguration": f"{ADMISSION}/validatingwebhookconfigurations",
+    "MutatingWebhookConfiguration": f"{ADMISSION}/mutatingwebhookconfigurations",
+    "ValidatingAdmissionPolicyBinding": f"{ADMISSION}/validatingadmissionpolicybindings",
+    "ValidatingAdmissionPolicy": f"{ADMISSION}/validatingadmissionpolicies",
+    "Deployment": "/apis/apps/v1{}/deployments",
+    "ReplicaSet": "/apis/apps/v1{}/replicasets",
+    "DaemonSet": "/apis/apps/v1{}/daemonsets",
+    "StatefulSet": "/apis/apps/v1{}/statefulsets",
     "NodePool": "/apis/karpenter.sh/v1/nodepools",
+    "NodeClaim": "/apis/karpenter.sh/v1/nodeclaims",
     "Node": "/api/v1/nodes",
     "Pod": "/api/v1{}/pods",
     "PodDisruptionBudget": "/apis/policy/v1{}/poddisruptionbudgets",
     "Event": "/api/v1{}/events",
     "Lease": "/apis/coordination.k8s.io/v1{}/leases",
+    "VolumeAttachment": "/apis/storage.k8s.io/v1/volumeattachments",
     "PersistentVolumeClaim": "/api/v1{}/persistentvolumeclaims",
     "PersistentVolume": "/api/v1/persistentvolumes",
     "StorageClass": "/apis/storage.k8s.io/v1/storageclasses",
@@ -41,8 +54,12 @@ def path_of(kind, name="", namespace="default"):
     return PATHS[kind].format(f"/namespaces/{namespace}" if namespace else "") + (f"/{name}" if name else "")
 
 
+def _was_built_old(claim):
+    return "creationTimestamp" in claim["metadata"] and not isinstance(claim["metadata"]["creationTimestamp"], JustNow)
+
+
 class Cluster:
-    def __init__(self, url, token, folder):
+    def __init__(self, url, token, folder, etcd_url):
         self.url = url
         self.token = token
         self.folder = folder
@@ -50,9 +67,11 @@ class Cluster:
         self.kubeconfig = folder / "kubeconfig"
         self.has_pools = False
         self._http = urllib3.PoolManager(ca_certs=str(self.ca_cert), maxsize=16, retries=False, timeout=120)
+        self._etcd = Etcd(etcd_url)
 
     def close(self):
         self._http.clear()
+        self._etcd.close()
 
     def kubeconfig_for(self, user=None, name="sandbox"):
         return {
@@ -64,9 +83,10 @@ class Cluster:
             "contexts": [{"name": name, "context": {"cluster": name, "user": name}}],
         }
 
-    def raw(self, method, path, body=None, headers=None):
+    def raw(self, method, path, body=None, headers=None, **options):
         defaults = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
-        return self._http.urlopen(method, self.url + path, body=body, headers=defaults if headers is None else headers)
+        headers = defaults if headers is None else headers
+        return self._http.urlopen(method, self.url + path, body=body, headers=headers, **options)
 
     def call(self, method, path, body=None, content_type="application/json", token=None):
         headers = {"Authorization": f"Bearer {token or self.token}", "Content-Type": content_type}
@@ -83,11 +103,19 @@ class Cluster:
         return reply
 
     def create(self, *items):
-        """Create objects, or lists of them, with their status. One with a deletionTimestamp is left terminating."""
+        """Create objects, or lists of them, with their status.
+
+        One with a deletionTimestamp is left terminating. A NodeClaim keeps its creationTimestamp,
+        which costs three more requests unless it was built with age=0.
+        """
         flat = [obj for item in items for obj in ([item] if isinstance(item, dict) else item)]
         wanted = [obj for obj in flat if obj["kind"] != "NodePool" or self.has_pools]
         with ThreadPoolExecutor(8) as workers:
             return list(workers.map(self._create, wanted))
+
+    def age(self, name, minutes):
+        """Make a NodeClaim so many minutes old."""
+        return self._backdate(name, ago(minutes))
 
     def get(self, kind, name, namespace="default"):
         status, reply = self.call("GET", path_of(kind, name, namespace))
@@ -154,6 +182,13 @@ class Cluster:
         created = self.must("POST", path_of(kind, namespace=namespace), {**obj, "metadata": metadata})
         if obj.get("status") and kind not in ("Node", "CustomResourceDefinition"):
             created = self.patch(kind, metadata["name"], {"status": obj["status"]}, namespace)
+        if kind == "NodeClaim" and _was_built_old(obj):
+            created = self._backdate(metadata["name"], obj["metadata"]["creationTimestamp"])
         if terminating:
             self.delete(kind, metadata["name"], namespace)
         return created
+
+    def _backdate(self, name, moment):
+        version = self._etcd.set_metadata(f"karpenter.sh/nodeclaims/{name}", creationTimestamp=moment)
+        # The watch cache answers a read at a version, and waits until it has reached it.
+        return self.must("GET", f"{path_of('NodeClaim', name)}?resourceVersion={version}")

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
+RELAYED_HEADERS = ("Date", "Content-Type", "Retry-After", "Warning")
+
 
 @dataclass
 class Call:
@@ -83,11 +85,11 @@ class Proxy:
 
 def proxy_to(cluster):
     def forward(call):
-        headers = {
-            name: value for name, value in call.headers.items() if name.lower() not in ("host", "accept-encoding")
-        }
+        headers = {name: value for name, value in call.headers.items() if name.lower() != "host"}
+        # The body is unpacked here and Content-Encoding stays behind, so that a test can read or change any reply.
         response = cluster.raw(call.method, call.target, call.body or None, headers)
-        return Reply(response.status, response.data, {"Date": response.headers["Date"]})
+        kept = {name: response.headers[name] for name in RELAYED_HEADERS if name in response.headers}
+        return Reply(response.status, response.data, kept)
 
     return serving(forward)
 

@@ -59,7 +59,7 @@ def running_cluster(crds=OWN_CRDS):
             stack.enter_context(_process(etcd, etcd_flags, folder)),
             stack.enter_context(_process(apiserver, apiserver_flags, folder)),
         ]
-        cluster = Cluster(f"https://127.0.0.1:{port}", token, folder)
+        cluster = Cluster(f"https://127.0.0.1:{port}", token, folder, etcd_url)
         stack.callback(cluster.close)
         cluster.kubeconfig.write_text(json.dumps(cluster.kubeconfig_for()))
         _wait_for(cluster, ["/readyz", "/api/v1/namespaces/default"], processes)
