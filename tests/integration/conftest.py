@@ -24,9 +24,26 @@ def cluster(server, monkeypatch):
     return server
 
 
+@pytest.fixture(scope="session")
+def controlled_server():
+    with running_cluster(CRDS, controllers=True) as running:
+        yield running
+
+
 @pytest.fixture
-def proxy(cluster, monkeypatch):
-    """Whatever the test runs now goes through this proxy."""
+def controlled(controlled_server, monkeypatch):
+    """An empty cluster with controllers, a scheduler and `kubelets`, which KUBECONFIG points at."""
+    monkeypatch.setenv("KUBECONFIG", str(controlled_server.kubeconfig))
+    yield controlled_server
+    # Afterwards, so that the controllers are idle while other tests run.
+    controlled_server.clear()
+    controlled_server.kubelets.reset()
+
+
+@pytest.fixture
+def proxy(request, monkeypatch):
+    """Whatever the test runs now goes through this proxy, to `controlled` if the test uses it, or else to `cluster`."""
+    cluster = request.getfixturevalue("controlled" if "controlled" in request.fixturenames else "cluster")
     with proxy_to(cluster) as running:
         monkeypatch.setenv("K8S_AUTH_HOST", running.url)
         monkeypatch.setenv("K8S_AUTH_API_KEY", cluster.token)

@@ -1,4 +1,4 @@
-"""Finds etcd, kube-apiserver and kubectl, or fetches them from conda-forge."""
+"""Finds etcd, kubectl and the Kubernetes servers, or fetches them from conda-forge."""
 
 import asyncio
 import os
@@ -8,6 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
 PACKAGES = {"etcd": "etcd", "kube-apiserver": "kubernetes-server", "kubectl": "kubernetes-client"}
+COME_WITH_THE_APISERVER = ("kube-controller-manager", "kube-scheduler")
 
 
 def find(program):
@@ -16,6 +17,8 @@ def find(program):
         if not path.exists():
             sys.exit(f"KUBEBUILDER_ASSETS is set, but there is no {path}.")
         return path
+    if program in COME_WITH_THE_APISERVER:
+        return find("kube-apiserver").with_name(program)
     version = "3" if program == "etcd" else os.environ.get("KUBERNETES_VERSION", "1.34")
     prefix = BUILD / "bin" / f"{program}-{version}"
     fetched = prefix / "fetched"

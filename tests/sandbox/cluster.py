@@ -4,12 +4,14 @@ import json
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import urllib3
 
 from . import binaries
 from .builders import JustNow, ago
 from .etcd import Etcd
+from .waiting import eventually
 
 RBAC = "/apis/rbac.authorization.k8s.io/v1"
 ADMISSION = "/apis/admissionregistration.k8s.io/v1"
@@ -26,6 +28,7 @@ PATHS = {
     "StatefulSet": "/apis/apps/v1{}/statefulsets",
     "NodePool": "/apis/karpenter.sh/v1/nodepools",
     "NodeClaim": "/apis/karpenter.sh/v1/nodeclaims",
+    "KWOKNodeClass": "/apis/karpenter.kwok.sh/v1alpha1/kwoknodeclasses",
     "Node": "/api/v1/nodes",
     "Pod": "/api/v1{}/pods",
     "PodDisruptionBudget": "/apis/policy/v1{}/poddisruptionbudgets",
@@ -66,6 +69,7 @@ class Cluster:
         self.ca_cert = folder / "ca.pem"
         self.kubeconfig = folder / "kubeconfig"
         self.has_pools = False
+        self.kubelets = None
         self._http = urllib3.PoolManager(ca_certs=str(self.ca_cert), maxsize=16, retries=False, timeout=120)
         self._etcd = Etcd(etcd_url)
 
@@ -136,18 +140,10 @@ class Cluster:
         self.must("DELETE", path_of(kind, name, namespace), {"gracePeriodSeconds": 0})
 
     def clear(self):
-        for kind in FLEET_KINDS:
-            # The API server keeps its own Leases in kube-system.
-            items = [obj["metadata"] for obj in self.list(kind) if not obj["metadata"]["name"].startswith("apiserver-")]
-
-            def remove(metadata, kind=kind):
-                path = path_of(kind, metadata["name"], metadata.get("namespace"))
-                if metadata.get("finalizers"):
-                    self.must("PATCH", path, {"metadata": {"finalizers": None}}, "application/merge-patch+json")
-                self.call("DELETE", path, {"gracePeriodSeconds": 0})
-
-            with ThreadPoolExecutor(8) as workers:
-                list(workers.map(remove, items))
+        self._remove_fleet()
+        if self.kubelets:
+            # A controller can make one more pod before it learns that the owner has gone. Events may trail in later.
+            eventually(lambda: self._remove_fleet() <= {"Event"})
 
     def token_of(self, account, namespace="default"):
         return self.must("POST", path_of("ServiceAccount", account, namespace) + "/token", {})["status"]["token"]
@@ -172,6 +168,26 @@ class Cluster:
         if done.returncode:
             raise RuntimeError(done.stderr)
         return done
+
+    def _remove_fleet(self):
+        """Returns the kinds of which there was something to remove."""
+        found = set()
+        for kind in FLEET_KINDS:
+            # The API server keeps its own Leases in kube-system.
+            items = [obj["metadata"] for obj in self.list(kind) if not obj["metadata"]["name"].startswith("apiserver-")]
+            if items:
+                found.add(kind)
+                with ThreadPoolExecutor(8) as workers:
+                    list(workers.map(partial(self._remove, kind), items))
+        return found
+
+    def _remove(self, kind, metadata):
+        path = path_of(kind, metadata["name"], metadata.get("namespace"))
+        if metadata.get("finalizers"):
+            status, reply = self.call("PATCH", path, {"metadata": {"finalizers": None}}, "application/merge-patch+json")
+            if status not in (200, 404):
+                raise RuntimeError(f"PATCH {path}: {status} {reply.get('message')}")
+        self.call("DELETE", path, {"gracePeriodSeconds": 0})
 
     def _create(self, obj):
         kind, metadata = obj["kind"], {k: v for k, v in obj["metadata"].items() if k not in SET_BY_SERVER}

@@ -1,33 +1,30 @@
-"""A real etcd and kube-apiserver on loopback, with no kubelet and no controller manager."""
+"""A real etcd and kube-apiserver on loopback, and on request the controllers too."""
 
 import json
 import secrets
-import socket
-import subprocess
 import tempfile
-import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import trustme
-import urllib3
 import yaml
 
-from . import binaries
+from . import binaries, processes
 from .cluster import Cluster
+from .controllers import running_controllers
 
 OWN_CRDS = Path(__file__).parent / "crds"
 
 
 @contextmanager
-def running_cluster(crds=OWN_CRDS):
-    """Yields a Cluster, and stops both servers on the way out, whatever happens."""
+def running_cluster(crds=OWN_CRDS, controllers=False):
+    """Yields a Cluster, and stops every program on the way out, whatever happens."""
     etcd, apiserver = binaries.find("etcd"), binaries.find("kube-apiserver")
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="karpenter-sandbox-")))
         token = secrets.token_hex(16)
         _write_credentials(folder, token)
-        client_port, peer_port, port = _free_ports(3)
+        client_port, peer_port, port = processes.free_ports(3)
         etcd_url, peer_url = f"http://127.0.0.1:{client_port}", f"http://127.0.0.1:{peer_port}"
         etcd_flags = {
             "data-dir": folder / "etcd",
@@ -55,24 +52,34 @@ def running_cluster(crds=OWN_CRDS):
             "service-cluster-ip-range": "10.0.0.0/24",
             "disable-admission-plugins": "ServiceAccount,TaintNodesByCondition",
         }
-        processes = [
-            stack.enter_context(_process(etcd, etcd_flags, folder)),
-            stack.enter_context(_process(apiserver, apiserver_flags, folder)),
+        servers = [
+            stack.enter_context(processes.running(etcd, etcd_flags, folder)),
+            stack.enter_context(processes.running(apiserver, apiserver_flags, folder)),
         ]
         cluster = Cluster(f"https://127.0.0.1:{port}", token, folder, etcd_url)
         stack.callback(cluster.close)
         cluster.kubeconfig.write_text(json.dumps(cluster.kubeconfig_for()))
-        _wait_for(cluster, ["/readyz", "/api/v1/namespaces/default"], processes)
-        definitions = (
-            [d for path in sorted(Path(crds).glob("*.yaml")) for d in yaml.safe_load_all(path.read_text()) if d]
-            if crds
-            else []
-        )
-        cluster.create(*definitions)
-        cluster.has_pools = any(crd["spec"]["names"]["kind"] == "NodePool" for crd in definitions)
-        plurals = [crd["spec"]["names"]["plural"] for crd in definitions]
-        _wait_for(cluster, [f"/apis/karpenter.sh/v1/{plural}" for plural in plurals], processes)
+        _wait_for(cluster, ["/readyz", "/api/v1/namespaces/default"], servers)
+        if crds:
+            install_crds(cluster, crds)
+        if controllers:
+            cluster.kubelets = stack.enter_context(running_controllers(cluster))
         yield cluster
+
+
+def install_crds(cluster, folder):
+    definitions = [d for path in sorted(Path(folder).glob("*.yaml")) for d in yaml.safe_load_all(path.read_text()) if d]
+    cluster.create(definitions)
+    specs = [crd["spec"] for crd in definitions]
+    if any(spec["names"]["kind"] == "NodePool" for spec in specs):
+        cluster.has_pools = True
+    paths = [
+        f"/apis/{spec['group']}/{version['name']}/{spec['names']['plural']}"
+        for spec in specs
+        for version in spec["versions"]
+        if version["storage"]
+    ]
+    _wait_for(cluster, paths, servers=[])
 
 
 def _write_credentials(folder, token):
@@ -86,32 +93,5 @@ def _write_credentials(folder, token):
     (folder / "tokens.csv").write_text(f"{token},admin,admin,system:masters\n")
 
 
-def _free_ports(count):
-    with ExitStack() as stack:
-        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
-
-
-@contextmanager
-def _process(program, flags, folder):
-    with (folder / f"{program.name}.log").open("wb") as log:
-        command = [program, *(f"--{flag}={value}" for flag, value in flags.items())]
-        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
-        try:
-            yield process
-        finally:
-            # Nothing in it is worth a graceful shutdown.
-            process.kill()
-            process.wait()
-
-
-def _wait_for(cluster, paths, processes):
-    deadline = time.monotonic() + 120
-    while time.monotonic() < deadline and all(process.poll() is None for process in processes):
-        try:
-            if all(cluster.raw("GET", path).status == 200 for path in paths):
-                return
-        except urllib3.exceptions.HTTPError:
-            pass
-        time.sleep(0.1)
-    logs = "\n".join(f"{log.name}:\n{log.read_text()[-2000:]}" for log in cluster.folder.glob("*.log"))
-    raise RuntimeError(f"The sandbox did not start.\n{logs}")
+def _wait_for(cluster, paths, servers):
+    processes.wait_until(lambda: all(cluster.raw("GET", path).status == 200 for path in paths), servers, cluster.folder)
