@@ -49,6 +49,7 @@ def test_the_server_takes_what_the_builders_make_and_clearing_removes_it(cluster
         b.volume_attachment("data", "a", "disk"),
         b.event("NodeClaim", "a", "DisruptionBlocked", "Held", 2),
         b.deployment("web", 2),
+        b.pod("stuck", "a", deleting=True),
         b.daemon_set("agent"),
     ]
     cluster.create(built)

@@ -177,8 +177,13 @@ class Cluster:
             items = [obj["metadata"] for obj in self.list(kind) if not obj["metadata"]["name"].startswith("apiserver-")]
             if items:
                 found.add(kind)
-                with ThreadPoolExecutor(8) as workers:
-                    list(workers.map(partial(self._remove, kind), items))
+            if kind in ("Pod", "Event"):
+                # There can be thousands, so they go in one request for each namespace.
+                for namespace in {metadata["namespace"] for metadata in items}:
+                    self.must("DELETE", path_of(kind, namespace=namespace), {"gracePeriodSeconds": 0})
+                items = [metadata for metadata in items if metadata.get("finalizers")]
+            with ThreadPoolExecutor(8) as workers:
+                list(workers.map(partial(self._remove, kind), items))
         return found
 
     def _remove(self, kind, metadata):

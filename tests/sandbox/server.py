@@ -50,6 +50,7 @@ def running_cluster(crds=OWN_CRDS, controllers=False):
             "service-account-key-file": folder / "signing.key",
             "service-account-signing-key-file": folder / "signing.key",
             "service-cluster-ip-range": "10.0.0.0/24",
+            "delete-collection-workers": 8,
             "disable-admission-plugins": "ServiceAccount,TaintNodesByCondition",
         }
         servers = [
