@@ -23,6 +23,14 @@ spec:
           serviceAccountName: karpenter-reconciler
           restartPolicy: Never
           enableServiceLinks: false
+          # Each pod that lands on one of Karpenter's nodes restarts that node's consolidateAfter timer.
+          affinity:
+            nodeAffinity:
+              preferredDuringSchedulingIgnoredDuringExecution:
+                - weight: 100
+                  preference:
+                    matchExpressions:
+                      - {key: karpenter.sh/nodepool, operator: DoesNotExist}
           securityContext:
             runAsNonRoot: true
             runAsUser: 1000
@@ -32,8 +40,15 @@ spec:
           containers:
             - name: reconcile
               # Name your own build of deploy/execution-environment in an overlay. As it is, this pulls nothing.
-              image: registry.invalid/karpenter-reconciler:1.0.0
-              command: [ansible-playbook, nodeops.karpenter.reconcile, --extra-vars, "@/etc/karpenter-reconciler/vars.yml"]
+              image: registry.invalid/karpenter-reconciler:1.1.0
+              command:
+                - ansible-playbook
+                - nodeops.karpenter.reconcile
+                # The pass stays strict when an overlay replaces vars.yml, unless that file says otherwise.
+                - --extra-vars
+                - karpenter_strict=true
+                - --extra-vars
+                - "@/etc/karpenter-reconciler/vars.yml"
               workingDir: /tmp
               env:
                 - {name: HOME, value: /tmp}

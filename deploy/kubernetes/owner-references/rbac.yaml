@@ -1,6 +1,6 @@
 ---
 # Only for clusters with the OwnerReferencesPermissionEnforcement admission plugin, which asks for these
-# before it lets anyone set a Node's owner. The collection itself never deletes a Node.
+# before it lets anyone set a Node's owner. Only the termination module deletes a Node.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
