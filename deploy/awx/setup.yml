@@ -8,11 +8,17 @@
   vars:
     awx_name: Karpenter reconciler
     awx_organization: Default
+    # The schedule finds its job template by name among projects too, so the project needs a name of its own.
+    awx_project_name: "{{ awx_name }} playbooks"
     awx_project_branch: main
     awx_interval_minutes: 1
     awx_cluster_host: "{{ lookup('ansible.builtin.env', 'K8S_AUTH_HOST') }}"
     awx_cluster_token: "{{ lookup('ansible.builtin.env', 'K8S_AUTH_API_KEY') }}"
     awx_cluster_ca_file: "{{ lookup('ansible.builtin.env', 'K8S_AUTH_SSL_CA_CERT') }}"
+    # No question has a default, because AWX would send it as an extra variable, which overrides the inventory.
+    # Their least length of 1 makes AWX drop the empty default that its editor saves, and refuse an empty answer.
+    awx_survey: "{{ lookup('ansible.builtin.file', 'survey.json') | from_json }}"
+    awx_unasked: "{{ awx_schedule_answers | default({}) | reject('in', awx_survey.spec | map(attribute='variable') | list) | list }}"
   tasks:
     - name: Check the input
       ansible.builtin.assert:
@@ -28,20 +34,43 @@
           K8S_AUTH_SSL_CA_CERT (an absolute path). awx_interval_minutes must be 1 or more.
         quiet: true
 
+    - name: Check the schedule's answers
+      ansible.builtin.assert:
+        that:
+          - awx_schedule_answers | default({}) is mapping
+          - awx_unasked | length == 0
+        fail_msg: >-
+          awx_schedule_answers must be a mapping of the survey's variables. Set any other in the inventory.
+          {{ 'The survey does not ask for ' ~ awx_unasked | join(', ') ~ '.' if awx_schedule_answers | default({}) is mapping else '' }}
+        quiet: true
+
+    - name: Turn the answers into text, which is all that the survey accepts
+      ansible.builtin.set_fact:
+        awx_answers_as_text: >-
+          {{ awx_answers_as_text | default({}) | combine({item.key: item.value if item.value is string else item.value | to_json}) }}
+      loop: "{{ awx_schedule_answers | default({}) | dict2items }}"
+      when: item.value is not none and item.value | string | trim | length > 0
+
     - name: Register the execution environment
       awx.awx.execution_environment:
         name: "{{ awx_name }}"
         organization: "{{ awx_organization }}"
         image: "{{ awx_image }}"
 
-    - name: Create the project
+    - name: Create the project, and fetch its playbooks
+      vars:
+        # Release 1.0.0 gave the project the job template's name. Such a project is renamed.
+        awx_namesakes: >-
+          {{ query('awx.awx.controller_api', 'projects', query_params={'name': awx_name, 'organization__name': awx_organization}) }}
       awx.awx.project:
-        name: "{{ awx_name }}"
+        name: "{{ awx_name if awx_namesakes else awx_project_name }}"
+        new_name: "{{ awx_project_name }}"
         organization: "{{ awx_organization }}"
         scm_type: git
         scm_url: "{{ awx_project_url }}"
         scm_branch: "{{ awx_project_branch }}"
         credential: "{{ awx_project_credential | default(omit) }}"
+        update_project: true
         wait: true
 
     - name: Store the cluster's credential
@@ -65,29 +94,47 @@
         name: localhost
         inventory: "{{ awx_name }}"
 
-    - name: Create the job template and its survey
-      awx.awx.job_template:
-        name: "{{ awx_name }}"
-        organization: "{{ awx_organization }}"
-        project: "{{ awx_name }}"
-        playbook: reconcile.yml
-        inventory: "{{ awx_name }}"
-        credentials: ["{{ awx_name }}"]
-        execution_environment: "{{ awx_name }}"
-        timeout: 600
-        allow_simultaneous: false
-        ask_job_type_on_launch: true
-        ask_diff_mode_on_launch: true
-        ask_tags_on_launch: true
-        survey_enabled: true
-        survey_spec: "{{ lookup('ansible.builtin.file', 'survey.json') | from_json }}"
+    - name: Create the job templates
+      module_defaults:
+        awx.awx.job_template:
+          organization: "{{ awx_organization }}"
+          project: "{{ awx_project_name }}"
+          inventory: "{{ awx_name }}"
+          credentials: ["{{ awx_name }}"]
+          execution_environment: "{{ awx_name }}"
+          timeout: 600
+      block:
+        - name: Create the template that reconciles
+          awx.awx.job_template:
+            name: "{{ awx_name }}"
+            playbook: reconcile.yml
+            allow_simultaneous: false
+            ask_job_type_on_launch: true
+            ask_diff_mode_on_launch: true
+            ask_tags_on_launch: true
+            survey_enabled: true
+            survey_spec: "{{ awx_survey }}"
 
-    - name: Schedule it
+        - name: Create the template that shows the status
+          awx.awx.job_template:
+            name: "{{ awx_name }}: status"
+            playbook: status.yml
+            allow_simultaneous: true
+            survey_enabled: true
+            survey_spec: "{{ lookup('ansible.builtin.file', 'status-survey.json') | from_json }}"
+
+        # With no survey and no prompt, AWX starts each of these at the first click.
+        - name: Create the templates that pause and resume
+          awx.awx.job_template:
+            name: "{{ awx_name }}: {{ item }}"
+            playbook: "{{ item }}.yml"
+          loop: [pause, resume]
+
+    # A schedule that someone has switched off stays off. It keeps its answers unless new ones are given.
+    - name: Schedule the reconciler
       awx.awx.schedule:
         name: "{{ awx_name }}"
         organization: "{{ awx_organization }}"
         unified_job_template: "{{ awx_name }}"
         rrule: DTSTART:20260101T000000Z RRULE:FREQ=MINUTELY;INTERVAL={{ awx_interval_minutes | int }}
-        # The schedule's answers to the survey.
-        extra_data: "{{ awx_schedule_answers | default({}) }}"
-        enabled: true
+        extra_data: "{{ awx_answers_as_text | default({}) if awx_schedule_answers is defined else omit }}"
