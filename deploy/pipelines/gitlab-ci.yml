@@ -1,11 +1,13 @@
 ---
 # Copy to .gitlab-ci.yml of the repository that holds karpenter-vars.yml. Set the CI/CD variables RECONCILER_IMAGE,
 # K8S_AUTH_HOST, K8S_AUTH_SSL_CA_CERT (of type File), K8S_READ_ONLY_TOKEN and K8S_TOKEN (protected).
+# For several clusters, set karpenter_clusters in that file, and add the variable ANSIBLE_INVENTORY and their tokens.
 default:
   image: $RECONCILER_IMAGE
   artifacts:
     when: always
-    paths: [pass.md]
+    # With several clusters, each writes its own pass-<cluster>.md.
+    paths: ["pass*.md"]
 
 check:
   rules:
@@ -13,7 +15,7 @@ check:
   script:
     - >-
       K8S_AUTH_API_KEY="$K8S_READ_ONLY_TOKEN" ansible-playbook nodeops.karpenter.reconcile --check --diff
-      -e @karpenter-vars.yml -e report_fail_on_drift=true -e report_markdown_path=pass.md
+      -e karpenter_strict=true -e @karpenter-vars.yml -e report_fail_on_drift=true -e report_markdown_path=pass.md
 
 apply:
   rules:
@@ -22,4 +24,4 @@ apply:
   script:
     - >-
       K8S_AUTH_API_KEY="$K8S_TOKEN" ansible-playbook nodeops.karpenter.reconcile --diff
-      -e @karpenter-vars.yml -e report_markdown_path=pass.md
+      -e karpenter_strict=true -e @karpenter-vars.yml -e report_markdown_path=pass.md
