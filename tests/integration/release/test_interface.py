@@ -1,0 +1,66 @@
+"""Whatever a user of the last release could call is still there, and means the same."""
+
+import json
+import re
+
+import pytest
+import yaml
+
+from ...sandbox import builders as b
+from ...sandbox.environment import COLLECTIONS
+from . import FOLDER
+from .interface import breaks, describe
+
+RELEASED = yaml.safe_load((FOLDER / "interface.yml").read_text())
+DOCUMENTED = yaml.safe_load((FOLDER / "documented.yml").read_text())
+STATE = "module disruption_taint option state"
+KEY = "module liveness option ca_cert"
+
+
+def test_no_plugin_role_option_variable_or_return_value_is_gone_or_changed():
+    assert breaks(RELEASED, describe(COLLECTIONS)) == []
+
+
+def test_every_tag_is_still_there(playbook):
+    listed = re.search(r"TASK TAGS: \[(.*)\]", playbook("reconcile", "--list-tags"))[1]
+    assert set(DOCUMENTED["tags"]) - set(listed.split(", ")) == set()
+
+
+@pytest.mark.parametrize("name", DOCUMENTED["playbooks"])
+def test_every_playbook_runs_and_knows_every_variable(cluster, playbook, name):
+    cluster.create(b.pool(), b.running("a"))
+    of_roles = [part.split()[-1] for part in RELEASED if re.match(r"role \w+ option", part)]
+    unset = dict.fromkeys([*of_roles, *DOCUMENTED["variables"]], "")
+    assert re.search(
+        r"localhost +: ok=[1-9].* failed=0", playbook(name, "-e", json.dumps(unset), karpenter_strict=True)
+    )
+
+
+@pytest.mark.parametrize(
+    ("part", "change"),
+    [
+        (STATE, {"default": "absent"}),
+        (STATE, {"type": "bool"}),
+        (STATE, {"choices": ["present"]}),
+        (STATE, {"required": True}),
+        (KEY, {"aliases": []}),
+        (KEY, {"choices": ["ca.crt"]}),
+        ("filter setting", {"positional": ["kind", "unset"]}),
+        ("module node_info returns nodes name", {"type": "list"}),
+        ("module liveness option brand_new", {"required": True}),
+    ],
+)
+def test_the_comparison_notices_a_change(part, change):
+    (found,) = breaks(RELEASED, RELEASED | {part: RELEASED.get(part, {}) | change})
+    assert found.startswith(part)
+
+
+def test_the_comparison_notices_a_removal_and_allows_additions():
+    today = RELEASED | {
+        STATE: RELEASED[STATE] | {"choices": ["present", "absent", "other"], "aliases": ["mode"]},
+        "module liveness option brand_new": {"type": "str"},
+        "module brand_new": {},
+        "module brand_new option name": {"required": True},
+    }
+    del today[KEY]
+    assert breaks(RELEASED, today) == [f"{KEY} is gone"]
