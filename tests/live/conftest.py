@@ -1,5 +1,6 @@
-"""These tests run when KARPENTER_BINARY names Karpenter with its kwok provider, and KARPENTER_CRDS holds its CRDs.
+"""These tests run when KARPENTER_BINARY names Karpenter with its kwok provider.
 
+The sandbox's own CRDs are enough for it. Set KARPENTER_CRDS to have Karpenter's defaults and validation too.
 As released, that program opens its metrics and health ports on every interface, and has no flag for the address.
 """
 
@@ -17,8 +18,6 @@ from .karpenter import running_karpenter
 def karpenter_program():
     if not os.environ.get("KARPENTER_BINARY"):
         pytest.skip("Set KARPENTER_BINARY to Karpenter's program, built with its kwok provider.")
-    if not os.environ.get("KARPENTER_CRDS"):
-        pytest.skip("Set KARPENTER_CRDS to a folder with that Karpenter's CRDs. It relies on their defaults.")
     program = Path(os.environ["KARPENTER_BINARY"]).resolve()
     if not (program.is_file() and os.access(program, os.X_OK)):
         pytest.fail(f"KARPENTER_BINARY is set, but {program} is not a program.", pytrace=False)
