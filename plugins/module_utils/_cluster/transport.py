@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import ssl
 import threading
 import time
@@ -11,10 +12,13 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from .._common import parsing
-from .._common.errors import ClusterUnavailable, InvalidOption
-from . import connect
+from .._common.errors import ClusterUnavailable, Failure
+from . import credentials, target
+from .pool import open_pool
 
 _CREDENTIALS_KEPT_FOR = 10
+_DEFAULT_CONCURRENCY = 8
+_DEFAULT_TIMEOUT = "30s"
 MOST_CONCURRENCY = 64
 
 
@@ -33,78 +37,109 @@ class Transport:
 
     def __init__(self, params: Mapping[str, Any]) -> None:
         import urllib3
-        from kubernetes.client.rest import RESTClientObject
 
-        self.concurrency = parsing.bounded("concurrency", params["concurrency"], 1, MOST_CONCURRENCY)
-        self._timeout = parsing.duration("request_timeout", params["request_timeout"]).total_seconds()
-        self._configuration, self._token = connect.configure(params)
-        self.server = _server_url(self._configuration.host)
-        self.context = ""
-        self._configuration.connection_pool_maxsize = self.concurrency
-        try:
-            self._pool = RESTClientObject(self._configuration).pool_manager
-        except (urllib3.exceptions.HTTPError, ValueError, ImportError):
-            raise InvalidOption("proxy", "it must be an http:// or https:// URL.") from None
-        urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)
+        concurrency, timeout = params.get("concurrency"), params.get("request_timeout")
+        if concurrency is None:
+            concurrency = _DEFAULT_CONCURRENCY
+        if timeout is None:
+            timeout = _DEFAULT_TIMEOUT
+        self.concurrency = parsing.bounded("concurrency", concurrency, 1, MOST_CONCURRENCY)
+        self._seconds = parsing.duration("request_timeout", timeout).total_seconds()
+        self._timeout = urllib3.Timeout(total=self._seconds)
+
+        self._target = target.choose(params)
+        self.server = self._target.server
+        self.context = self._target.context
+        self._prefix = _request_prefix(self._target)
+        self._impersonation = credentials.impersonation(self._target.user)
+
         self._lock = threading.Lock()
-        self._credentials: tuple[float, dict[str, str]] | None = None
+        self._environment = dict(os.environ)
+        self._credential = credentials.obtain(self._target, self._environment, self._seconds)
+        self._obtained_at = time.monotonic()
+        self._renewal_failure = ""
+        self._pools = [open_pool(self._target, self._credential.certificate_and_key, self.concurrency)]
 
     def close(self) -> None:
-        self._pool.clear()
+        for pool in self._pools:
+            pool.close()
 
     @property
     def has_credentials(self) -> bool:
-        return bool(self._authorization() or self._configuration.cert_file)
+        return bool(self._credential.authorization or self._credential.certificate_and_key)
 
     def exchange(self, method: str, path: str, headers: Mapping[str, str], body: Any) -> Any:
         """One try. The reply has `status`, `reason`, `headers` and `data`, the whole decoded body."""
-        from urllib3 import exceptions
+        from urllib3.exceptions import HTTPError
 
+        with self._lock:
+            self._renew_if_due()
+            pool, authorization = self._pools[-1], self._credential.authorization
         try:
-            return self._pool.request(
+            return pool.urlopen(
                 method,
-                self.server + path,
+                self._prefix + path,
                 body=None if body is None else json.dumps(body).encode(),
-                headers={**headers, **self._authorization()},
+                headers=self._headers(method, headers, authorization),
                 timeout=self._timeout,
                 retries=False,
                 redirect=False,
+                assert_same_host=False,
             )
-        except exceptions.NewConnectionError as error:
-            raise Transient(f"no connection ({error.__cause__ or error.__context__})") from None
-        except exceptions.TimeoutError:
-            raise Transient(f"no answer within request_timeout ({self._timeout:g}s)", timed_out=True) from None
-        except exceptions.SSLError as error:
-            if isinstance(error.args[0], (ssl.SSLEOFError, ssl.SSLZeroReturnError, ssl.SSLSyscallError)):
-                raise Transient("the connection was dropped") from None
-            raise ClusterUnavailable(
+        except HTTPError as error:
+            raise self._explained(error) from None
+
+    def _headers(self, method: str, given: Mapping[str, str], authorization: str) -> Any:
+        headers = dict(given)
+        if authorization:
+            headers["Authorization"] = authorization
+        if method == "GET" and not self._target.cluster.get("disable-compression"):
+            headers["Accept-Encoding"] = "gzip"
+        if not self._impersonation:
+            return headers
+
+        # urllib3 exports this class only from version 2 on.
+        from urllib3._collections import HTTPHeaderDict
+
+        return HTTPHeaderDict([*headers.items(), *self._impersonation])
+
+    def _renew_if_due(self) -> None:
+        # Each waiting thread would otherwise run a plugin that hangs for a whole timeout of its own.
+        if self._renewal_failure:
+            raise ClusterUnavailable(self._renewal_failure)
+        if time.time() < self._credential.renew_at or time.monotonic() - self._obtained_at < _CREDENTIALS_KEPT_FOR:
+            return
+        try:
+            renewed = credentials.obtain(self._target, self._environment, self._seconds)
+            if renewed.certificate_and_key != self._credential.certificate_and_key:
+                # A connection keeps the certificate that it was opened with.
+                self._pools.append(open_pool(self._target, renewed.certificate_and_key, self.concurrency))
+        except Failure as failure:
+            self._renewal_failure = str(failure)
+            raise
+        self._credential, self._obtained_at = renewed, time.monotonic()
+
+    def _explained(self, error: Exception) -> Exception:
+        from urllib3 import exceptions
+
+        if isinstance(error, exceptions.NewConnectionError):
+            return Transient(f"no connection ({error.__cause__ or error.__context__})")
+        if isinstance(error, exceptions.TimeoutError):
+            return Transient(f"no answer within request_timeout ({self._seconds:g}s)", timed_out=True)
+        if isinstance(error, exceptions.ProxyError) and self._target.proxy:
+            return Transient(f"the proxy (set by {self._target.proxy.source}) cannot be reached, or refused us")
+        dropped = (ssl.SSLEOFError, ssl.SSLZeroReturnError, ssl.SSLSyscallError)
+        if isinstance(error, exceptions.SSLError) and not isinstance(error.args[0], dropped):
+            return ClusterUnavailable(
                 f"The TLS certificate check with {self.server} failed: {error}. Set ca_cert to the cluster's CA "
                 "certificate, and check the host name and any client certificate."
-            ) from None
-        except exceptions.ProxyError:
-            raise Transient("the proxy cannot be reached, or refused the connection") from None
-        except exceptions.HTTPError:
-            raise Transient("the connection was dropped") from None
-
-    def _authorization(self) -> dict[str, str]:
-        # Asking the client lets it refresh an expiring token. It may run a program to do so, so not every time.
-        with self._lock:
-            if self._credentials is None or time.monotonic() - self._credentials[0] > _CREDENTIALS_KEPT_FOR:
-                value = self._token or self._configuration.auth_settings().get("BearerToken", {}).get("value") or ""
-                value = value.strip()
-                if not (value.isascii() and value.isprintable()):
-                    raise ClusterUnavailable("The token holds a line break or another stray character. Paste it again.")
-                self._credentials = time.monotonic(), {"Authorization": value} if value else {}
-            return self._credentials[1]
+            )
+        return Transient("the connection was dropped")
 
 
-def _server_url(host: str) -> str:
-    """The address without any user name or password, since it appears in messages."""
-    try:
-        url = urlsplit(host)
-        valid = url.scheme in ("http", "https") and url.hostname and url.port != 0 and len(host.split()) == 1
-    except ValueError:
-        valid = False
-    if not valid:
-        raise InvalidOption("host", "the server's address must be a URL, such as https://api.example.com:6443.")
-    return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path.rstrip('/')}"
+def _request_prefix(chosen: target.Target) -> str:
+    """A proxy that forwards plain HTTP needs the whole URL. Everything else gets the path."""
+    url = urlsplit(chosen.server)
+    if url.scheme == "http" and chosen.proxy and chosen.proxy.url.startswith("http"):
+        return chosen.server
+    return url.path
