@@ -232,5 +232,25 @@ def test_the_chain_and_the_name_are_still_verified(tmp_path):
         for trust in ({"ca_cert": f"{tmp_path}/other.pem"}, {}):
             with pytest.raises(Failure, match="unable to get local issuer"):
                 get(host=f"127.0.0.1:{port}", **trust)
-    with older_cluster(tmp_path, "127.0.0.2") as port, pytest.raises(Failure, match="mismatch"):
+    with older_cluster(tmp_path, "127.0.0.2") as port, pytest.raises(Failure, match="doesn't match"):
         get(host=f"127.0.0.1:{port}", ca_cert=f"{tmp_path}/ca.pem")
+
+
+@pytest.mark.parametrize(("proxy_name", "server_name"), [("127.0.0.2", "127.0.0.1"), ("127.0.0.1", "127.0.0.2")])
+def test_both_names_are_verified_through_an_https_proxy(tmp_path, proxy_name, server_name):
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+
+    def named(name):
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        authority.issue_cert(name).configure_cert(context)
+        return context
+
+    with (
+        serving(lambda call: Reply(200, b"{}")) as mock,
+        relay_to(mock.url, tls=named(server_name)) as front,
+        relay_to(f"https://127.0.0.1:{front.port}", as_proxy=True, tls=named(proxy_name)) as gate,
+        pytest.raises(Failure, match=r"mismatch|doesn't match"),
+    ):
+        get(host=f"127.0.0.1:{front.port}", proxy=f"https://127.0.0.1:{gate.port}", ca_cert=f"{tmp_path}/ca.pem")
+    assert mock.calls == []

@@ -75,7 +75,7 @@ def _output(command: list[str], environment: Mapping[str, str], timeout: float) 
         ) as process,
     ):
         try:
-            printed, _ = process.communicate(timeout=timeout)
+            printed = process.communicate(timeout=timeout)[0]
         except subprocess.TimeoutExpired:
             problem = f"it did not finish within request_timeout ({timeout:g}s){_said(errors)}"
             raise _failed(problem, "If it waits for a login, log in with kubectl first.") from None

@@ -18,11 +18,12 @@ def open_pool(target: Target, certificate_and_key: bytes | None, size: int) -> A
 
     manager = _manager(target, size)
     if target.server.startswith("https:"):
-        context = tls.context(target.cluster, certificate_and_key)
+        context = tls.server_context(target.cluster, certificate_and_key)
         manager.connection_pool_kw.update(ssl_context=context, ca_certs=None)
-        if isinstance(manager, urllib3.ProxyManager) and manager.proxy_config:
-            # As in kubectl, an https:// proxy is checked against the cluster's CA.
-            manager.connection_pool_kw["_proxy_config"] = manager.proxy_config._replace(ssl_context=context)
+        if target.proxy and target.proxy.url.startswith("https:"):
+            # Client 31 has no setting for this.
+            settings = manager.proxy_config._replace(ssl_context=tls.proxy_context(target.cluster))
+            manager.connection_pool_kw["_proxy_config"] = settings
     if target.cluster.get("insecure-skip-tls-verify"):
         urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)
     try:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import os
+import socket
 import ssl
 import tempfile
 from collections.abc import Mapping
@@ -31,9 +32,33 @@ def pem(entry: Mapping[str, Any], key: str) -> bytes | None:
         raise ClusterUnavailable(f"The kubeconfig's {key} cannot be read{where}. Check the path.") from None
 
 
-def context(cluster: Mapping[str, Any], certificate_and_key: bytes | None) -> ssl.SSLContext:
+def server_context(cluster: Mapping[str, Any], certificate_and_key: bytes | None) -> ssl.SSLContext:
     # Python's default context, from 3.13 on, refuses the CA of many older clusters for lacking key identifiers.
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    # This makes urllib3 check the name. Version 1 does not tell ssl a name that is an IP address.
+    tls.check_hostname = False
+    _configure(tls, cluster)
+    if certificate_and_key is not None:
+        _show(tls, certificate_and_key)
+    return tls
+
+
+def proxy_context(cluster: Mapping[str, Any]) -> ssl.SSLContext:
+    """As in kubectl, an https:// proxy is checked against the cluster's CA."""
+    tls = _ProxyContext(ssl.PROTOCOL_TLS_CLIENT)
+    _configure(tls, cluster)
+    return tls
+
+
+class _ProxyContext(ssl.SSLContext):
+    """urllib3 1 leaves the check of a proxy's name to ssl, and yet does not tell it an IP address."""
+
+    def wrap_socket(self, sock: socket.socket, *args: Any, **kwargs: Any) -> ssl.SSLSocket:
+        kwargs["server_hostname"] = kwargs.get("server_hostname") or sock.getpeername()[0]
+        return super().wrap_socket(sock, *args, **kwargs)
+
+
+def _configure(tls: ssl.SSLContext, cluster: Mapping[str, Any]) -> None:
     # As in kubectl, an intermediate CA can be trusted without its root.
     tls.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
     tls.hostname_checks_common_name = False
@@ -42,9 +67,6 @@ def context(cluster: Mapping[str, Any], certificate_and_key: bytes | None) -> ss
         tls.verify_mode = ssl.CERT_NONE
     else:
         _trust(tls, pem(cluster, "certificate-authority"))
-    if certificate_and_key is not None:
-        _show(tls, certificate_and_key)
-    return tls
 
 
 def _trust(tls: ssl.SSLContext, authority: bytes | None) -> None:

@@ -127,6 +127,8 @@ class Transport:
         if isinstance(error, exceptions.TimeoutError):
             return Transient(f"no answer within request_timeout ({self._seconds:g}s)", timed_out=True)
         if isinstance(error, exceptions.ProxyError) and self._target.proxy:
+            if isinstance(error.args[-1], exceptions.SSLError):
+                return self._explained(error.args[-1])
             return Transient(f"the proxy (set by {self._target.proxy.source}) cannot be reached, or refused us")
         dropped = (ssl.SSLEOFError, ssl.SSLZeroReturnError, ssl.SSLSyscallError)
         if isinstance(error, exceptions.SSLError) and not isinstance(error.args[0], dropped):
