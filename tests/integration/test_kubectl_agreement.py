@@ -1,6 +1,7 @@
 """With the same kubeconfigs and environment we reach the server that kubectl reaches, as the same user."""
 
 import base64
+import itertools
 import json
 import os
 import random
@@ -28,7 +29,7 @@ from .identities import (
     shell_plugin,
 )
 
-SETS = 60
+SETS = 80
 NAMES = ("staging", "prod")
 SECRET = "s3cr3t-t0ken"
 
@@ -55,7 +56,7 @@ class Generator:
     def write_set(self, dice):
         """Returns the value of KUBECONFIG."""
         paths = []
-        for folder in dice.sample(self.folders, dice.choice([1, 2, 3, 3])):
+        for folder in dice.sample(self.folders, dice.choice([1, 2, 3, 3, 3])):
             path = folder / "config"
             path.write_text(dice.choice([json.dumps, yaml.safe_dump])(self._file(dice, folder)))
             paths.append(dice.choice([str(path), os.path.relpath(path)]))
@@ -72,12 +73,14 @@ class Generator:
                 names.append(names[0])
             return [{"name": name, kind: make()} for name in names] or None
 
+        # The contexts of one file have different users, so that choosing the wrong one shows.
+        users = itertools.cycle(dice.sample(NAMES, 2))
         content = {
             "apiVersion": "v1",
             "kind": "Config",
             "clusters": entries("cluster", lambda: self._cluster(dice, folder)),
             "users": entries("user", lambda: self._credentials(dice, folder) | self._impersonation(dice)),
-            "contexts": entries("context", lambda: {"cluster": dice.choice(NAMES), "user": dice.choice(NAMES)}),
+            "contexts": entries("context", lambda: {"cluster": dice.choice(NAMES), "user": next(users)}),
         }
         return content | dice.choice([{}, *({"current-context": name} for name in ("", *NAMES, *NAMES))])
 
@@ -132,7 +135,7 @@ def test_generated_kubeconfig_sets_lead_to_kubectls_server_and_user(cluster, tmp
         for seed in range(SETS):
             dice = random.Random(seed)
             monkeypatch.setenv("KUBECONFIG", generator.write_set(dice))
-            context = dice.choice(["", "", *NAMES])
+            context = dice.choice(NAMES) if dice.random() < 0.2 else ""
             user, servers = kubectls_user(f"--context={context}"), servers_reached()
             if user is None:
                 assert refusal_of(context=context), seed
