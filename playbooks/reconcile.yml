@@ -12,46 +12,66 @@
     ansible_connection: local
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
     ansible_pipelining: true
+    _karpenter_in_playbook: true
+  # The roles' variables are all raw, which leaves nothing for a validation task to check.
   tasks:
-    - name: Stop on a mistyped variable
+    - name: Check the variables
+      nodeops.karpenter.begin_pass:
+      tags: [always]
+
+    - name: Run the lifecycle
+      ansible.builtin.import_role:
+        name: nodeops.karpenter.lifecycle
+        tasks_from: steps
+        rolespec_validate: false
+      tags: [lifecycle]
+
+    - name: Sync the capacity type
+      ansible.builtin.import_role:
+        name: nodeops.karpenter.capacity
+        tasks_from: steps
+        rolespec_validate: false
+      tags: [capacity]
+
+    - name: Apply the disruption taint
+      ansible.builtin.import_role:
+        name: nodeops.karpenter.disruption
+        tasks_from: steps
+        rolespec_validate: false
+      tags: [disruption]
+
+    - name: Repair broken nodes
+      ansible.builtin.import_role:
+        name: nodeops.karpenter.repair
+        tasks_from: steps
+        rolespec_validate: false
+      tags: [repair]
+
+    - name: Retire due nodes
+      ansible.builtin.import_role:
+        name: nodeops.karpenter.retirement
+        tasks_from: steps
+        rolespec_validate: false
+      tags: [retirement]
+
+    - name: Launch, drain and terminate machines
+      ansible.builtin.import_role:
+        name: nodeops.karpenter.machines
+        tasks_from: steps
+        rolespec_validate: false
+      tags: [machines]
+
+    - name: Report
+      ansible.builtin.import_role:
+        name: nodeops.karpenter.report
+        tasks_from: steps
+        rolespec_validate: false
+      tags: [always, report]
+
+    - name: Fail if a step failed
       ansible.builtin.fail:
-        msg: "{{ query('nodeops.karpenter.mistakes') | join(' ') }}"
-      when: query('nodeops.karpenter.mistakes') | length > 0
+        msg: "These steps failed: {{ _karpenter_failures | join(', ') }}."
+      vars:
+        _karpenter_failures: "{{ lookup('nodeops.karpenter.results', failed=true) | list }}"
+      when: _karpenter_failures | length > 0
       tags: [always]
-
-    - name: Note the time
-      ansible.builtin.set_fact:
-        karpenter_pass_started: "{{ now().timestamp() }}"
-      tags: [always]
-
-    # Each role is in the "always" of the one before, so that a failure stops no later one and still fails the play.
-    # Their variables are all raw, which leaves nothing for a validation task to check.
-    - name: Run the steps
-      block:
-        - name: Run the lifecycle
-          ansible.builtin.import_role:
-            name: nodeops.karpenter.lifecycle
-            rolespec_validate: false
-          tags: [lifecycle]
-      always:
-        - name: Go on after the lifecycle
-          block:
-            - name: Sync the capacity type
-              ansible.builtin.import_role:
-                name: nodeops.karpenter.capacity
-                rolespec_validate: false
-              tags: [capacity]
-          always:
-            - name: Go on after the capacity type
-              block:
-                - name: Apply the disruption taint
-                  ansible.builtin.import_role:
-                    name: nodeops.karpenter.disruption
-                    rolespec_validate: false
-                  tags: [disruption]
-              always:
-                - name: Report
-                  ansible.builtin.import_role:
-                    name: nodeops.karpenter.report
-                    rolespec_validate: false
-                  tags: [always, report]

@@ -11,23 +11,21 @@
     ansible_connection: local
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
     ansible_pipelining: true
+    _karpenter_in_playbook: true
   tasks:
-    - name: Stop on a mistyped variable
-      ansible.builtin.fail:
-        msg: "{{ query('nodeops.karpenter.mistakes') | join(' ') }}"
-      when: query('nodeops.karpenter.mistakes') | length > 0
+    - name: Check the variables
+      nodeops.karpenter.begin_pass:
+        roles: false
       tags: [always]
 
     - name: Read the fleet
       nodeops.karpenter.node_info:
-        names: "{{ status_names | default('') | nodeops.karpenter.setting(omit, 'list') }}"
-        node_pools: "{{ karpenter_node_pools | default('') | nodeops.karpenter.setting(omit, 'list') }}"
         ttl: "{{ lifecycle_ttl | default('') | nodeops.karpenter.setting(omit) }}"
         pool_ttls: "{{ lifecycle_pool_ttls | default('') | nodeops.karpenter.setting(omit, 'mapping') }}"
         limit: "{{ status_limit | default('') | nodeops.karpenter.setting(200) }}"
         fields: [node, node_pool, state, capacity_type, allocatable, pod_requests, ttl_left, blockers, held_by_budget]
       module_defaults:
-        group/nodeops.karpenter.in_roles: "{{ lookup('nodeops.karpenter.connection') }}"
+        group/nodeops.karpenter.in_roles: "{{ lookup('nodeops.karpenter.role_options', 'status') }}"
       register: status_fleet
 
     - name: Show the fleet

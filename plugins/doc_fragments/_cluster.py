@@ -14,9 +14,10 @@ options:
   kubeconfig:
     description:
       - The path of a kubeconfig, or its content. Also read from E(K8S_AUTH_KUBECONFIG).
-      - With no connection option, E(KUBECONFIG) is tried, then C(~/.kube/config), then the pod's service account.
-      - While E(K8S_AUTH_HOST) is set, a task that sets O(kubeconfig), O(context) or a different O(host) ignores all
-        C(K8S_AUTH_*) variables, since they describe another cluster.
+      - With no connection option, the C(K8S_AUTH_*) variables are tried, then E(KUBECONFIG) or C(~/.kube/config),
+        then the pod's service account. Several files are merged as kubectl merges them.
+      - A task that names its own O(kubeconfig), O(context) or O(host) takes no credential from the C(K8S_AUTH_*)
+        variables, unless they name the same one. A task's own credential is refused if only they name the server.
     type: raw
   context:
     description: The kubeconfig context to use in place of the current one. Also read from E(K8S_AUTH_CONTEXT).
@@ -28,7 +29,7 @@ options:
         O(kubeconfig) or O(context).
     type: str
   api_key:
-    description: A bearer token. Also read from E(K8S_AUTH_API_KEY).
+    description: A bearer token. Also read from E(K8S_AUTH_API_KEY). Beside an empty host, it is an error.
     type: str
   validate_certs:
     description:
@@ -51,26 +52,34 @@ options:
     type: path
     aliases: [key_file]
   proxy:
-    description: The URL of an HTTP proxy, with any user name and password in it. Also read from E(K8S_AUTH_PROXY).
+    description:
+      - The URL of a proxy, with any user name and password in it. Also read from E(K8S_AUTH_PROXY).
+      - It comes before the kubeconfig's C(proxy-url), which comes before E(HTTPS_PROXY).
     type: str
   no_proxy:
     description: Hosts that bypass the proxy, separated by commas. Also read from E(K8S_AUTH_NO_PROXY).
     type: str
   impersonate_user:
-    description: The user to act as.
+    description: The user to act as, in place of the kubeconfig's C(as). Also read from E(K8S_AUTH_IMPERSONATE_USER).
     type: str
+    version_added: 1.1.0
   impersonate_groups:
-    description: The groups to act as.
+    description: That user's groups, in place of C(as-groups). Also read from E(K8S_AUTH_IMPERSONATE_GROUPS).
     type: list
     elements: str
+    version_added: 1.1.0
   request_timeout:
-    description: How long to wait for the server to answer one request, as a Go duration.
+    description: How long to wait for one whole reply, or for one run of a credential plugin.
     type: str
     default: 30s
   concurrency:
     description: How many writes may be in flight at once, from 1 to 64.
     type: int
     default: 8
+"""
+
+    SELECTION = r"""
+options:
   names:
     description:
       - Select by the name of a Node or of a NodeClaim. A name that matches nothing gets a warning.
@@ -85,10 +94,27 @@ options:
   label_selectors:
     description:
       - Select by Kubernetes label selectors, which must all match. Together they may hold 4096 characters.
-      - They are matched against the NodeClaim. M(nodeops.karpenter.disruption_taint), M(nodeops.karpenter.node_info)
-        and the inventory match the Node where there is one.
+      - They are matched against the NodeClaim. M(nodeops.karpenter.disruption_taint), M(nodeops.karpenter.retirement),
+        M(nodeops.karpenter.node_info) and the inventory match the Node where there is one.
     type: list
     elements: str
+  node_classes:
+    description:
+      - Work only on the claims of these node classes, each written as C(Kind) or C(group/Kind), in any letter case.
+        A Node with no claim has the class of its pool.
+      - It only narrows, and does not count as a selection where one is required.
+    type: list
+    elements: str
+    version_added: 1.1.0
+  controlled_node_classes:
+    description:
+      - The node classes whose claims a controller looks after. Without it, or if it is empty, Karpenter's leader Lease
+        makes every claim controlled.
+      - Claims of the groups C(eks.amazonaws.com) and C(karpenter.azure.com) are always controlled.
+      - An entry that is the class of no claim and no pool is an error.
+    type: list
+    elements: str
+    version_added: 1.1.0
 """
 
     STEP = r"""
@@ -104,6 +130,17 @@ attributes:
     description: Takes its connection from C(group/nodeops.karpenter.k8s) in C(module_defaults).
     support: full
     membership: [nodeops.karpenter.k8s]
+notes:
+  - Every step returns the values that follow, beside its own. Only C(server) and C(context) are there if the options
+    were refused.
+  - C(server) and C(context) say which API server was reached, and through which kubeconfig context.
+  - C(counts) has the exact number of objects that are C(changed), C(waiting), in C(errors) and C(unchanged).
+  - C(changes), C(waiting) and C(errors) list up to 200 objects each, with C(kind), C(name), C(node_pool), C(reason)
+    and C(message). A change also has C(action). Any error fails the task. C(truncated) says whether a list stops short.
+  - C(totals) has the exact C(count) of changes by C(action), C(reason), C(node_pool) and C(capacity_type).
+    C(waiting_totals) has that of waiting objects by C(reason) and C(node_pool).
+  - C(paused) lists the pauses that are on, with C(node_pool), C(cluster), C(reason) and C(until).
+  - C(check_mode) says whether the changes were only predicted.
 """
 
     READ_ONLY = r"""
@@ -121,8 +158,8 @@ attributes:
 options:
   defer_to_karpenter:
     description:
-      - Before the first write, look for a live C(karpenter-leader-election) Lease in any namespace, and stand back
-        if there is one.
+      - Stand back from the claims that a controller looks after. See O(controlled_node_classes) for which they are.
+        With V(false), no claim counts as controlled.
       - Where Leases may not be read, the module warns and goes on.
     type: bool
     default: true
@@ -132,8 +169,9 @@ options:
 options:
   ttl:
     description:
-      - How long a NodeClaim has to register, as a Go duration such as V(90s), V(15m) or V(1h30m).
-      - It counts from the last transition of C(Registered), or from creation if that is absent.
+      - How long a NodeClaim has to register, such as V(90s), V(15m), V(1h30m) or V(1d).
+      - It counts from the last transition of C(Registered), and never from before the claim's creation. For a claim
+        that M(nodeops.karpenter.launch) has taken on, it counts from the launch.
       - A running Karpenter deletes at 15 minutes itself, so beside it this can only be shortened.
     type: str
     default: 15m
@@ -148,7 +186,21 @@ options:
     description:
       - The fields to give for each node, out of those that M(nodeops.karpenter.node_info) returns. The default is
         all of them, and C(name) is always given.
-      - Pods, PodDisruptionBudgets and storage are read only if a field needs them.
+      - Pods, PodDisruptionBudgets, storage and Events are read only if a field needs them.
+    type: list
+    elements: str
+  retirement_rules:
+    description: Rules as for O(nodeops.karpenter.retirement#module:rules). A node that is due gets C(retirement).
+    type: raw
+    version_added: 1.1.0
+"""
+
+    UIDS = r"""
+options:
+  uids:
+    description:
+      - Work only on the selected machines that have these uids. It only narrows, and does not count as a selection.
+      - Use it to check that an entry of an earlier result still holds, just before you act on it.
     type: list
     elements: str
 """

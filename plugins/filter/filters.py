@@ -8,10 +8,10 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ..module_utils._model.objects import Object
+from ..module_utils._kubernetes.objects import Object
 from ..module_utils._report import summary, text
-from ..plugin_utils._settings import is_routine, selection, setting
-from ..plugin_utils._status_table import status_table
+from ..module_utils._report.fleet.table import status_table
+from ..plugin_utils._settings import is_routine, selection, setting, task_file
 
 
 def summarize(
@@ -32,6 +32,7 @@ class FilterModule:
         return {
             "setting": setting,
             "selection": selection,
+            "task_file": task_file,
             "is_routine": is_routine,
             "summary": summarize,
             "summary_lines": text.lines,

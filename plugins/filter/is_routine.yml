@@ -5,12 +5,12 @@ DOCUMENTATION:
   description:
     - The C(lifecycle) role skips M(nodeops.karpenter.liveness) on a settled fleet only if this is true.
     - It is false for a value that the module would refuse, and for those that it may warn of, which are any
-      C(pool_ttls) and a C(ttl) above Karpenter's own.
+      C(pool_ttls) or C(pool_initialization_ttls), and a C(ttl) above Karpenter's own.
   version_added: 1.0.0
   author: The nodeops.karpenter authors (!UNKNOWN)
   options:
     _input:
-      description: Any of C(ttl), C(pool_ttls), C(launch_ttl), C(initialization_ttl) and C(max_deletions). Blank is unset.
+      description: Any of the module's TTL options, and C(max_deletions). Blank is unset.
       type: dict
       required: true
 EXAMPLES: |

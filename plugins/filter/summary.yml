@@ -32,6 +32,7 @@ EXAMPLES: |
 RETURN:
   _value:
     description: >-
-      Has C(cluster), C(check_mode), C(changed), C(failed), C(duration), C(counts), C(pool_health), and C(steps),
+      Has C(server), C(context), C(cluster), C(paused), C(warnings),
+      C(check_mode), C(changed), C(failed), C(duration), C(counts), C(pool_health), and C(steps),
       which holds each step's result.
     type: dict

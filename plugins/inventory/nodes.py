@@ -11,7 +11,9 @@ description:
   - Makes a host of each entry that M(nodeops.karpenter.node_info) returns, named by its C(name), with the other
     fields as host variables. C(ansible_host) is the Node's internal IP address, if it has one.
   - Hosts are in the groups C(nodepool_<name>) and C(capacity_type_<type>), with C(_) for any character that a group
-    name cannot hold.
+    name cannot hold. If O(fields) has C(verdict), they are also in C(verdict_<reason>), such as C(verdict_Blocked).
+  - A claim that has no Node is a host too, but has no address. It is in the group C(without_node), and every other
+    host is in C(with_node). Aim a play at C(with_node), or at a pattern such as C(nodepool_web:&with_node).
   - The file's name must end in C(.karpenter.yml) or C(.karpenter.yaml).
 version_added: 1.0.0
 author: The nodeops.karpenter authors (!UNKNOWN)
@@ -23,6 +25,7 @@ options:
     choices: [nodeops.karpenter.nodes]
 extends_documentation_fragment:
   - nodeops.karpenter._cluster
+  - nodeops.karpenter._cluster.selection
   - nodeops.karpenter._cluster.ttl
   - nodeops.karpenter._cluster.fields
   - ansible.builtin.constructed
@@ -30,9 +33,9 @@ extends_documentation_fragment:
 """
 
 EXAMPLES = r"""
-# fleet.karpenter.yml
+# fleet.karpenter.yml, for a play with "hosts: with_node:&verdict_HeldByBudget" or the like
 plugin: nodeops.karpenter.nodes
-fields: [labels, ready, disruptable, held_by_budget]
+fields: [labels, ready, disruptable, held_by_budget, verdict]
 strict: true
 groups:
   safe_to_patch: ready and disruptable and not held_by_budget
@@ -53,17 +56,18 @@ from ansible.errors import AnsibleParserError
 from ansible.plugins.inventory import BaseInventoryPlugin, Cacheable, Constructable
 from ansible.utils.unsafe_proxy import wrap_var
 
-from ..module_utils import _result
+from ..module_utils._ansible.libraries import CLUSTER_LIBRARIES, require
 from ..module_utils._cluster import connect
 from ..module_utils._cluster.api import Api
-from ..module_utils._cluster.reconcile import reconcile
+from ..module_utils._cluster.client import Client
 from ..module_utils._common.errors import Failure
 from ..module_utils._common.prose import some
-from ..module_utils._libraries import CLUSTER_LIBRARIES, require
-from ..module_utils._model.objects import Object
-from ..module_utils._steps import node_info
+from ..module_utils._kubernetes.objects import Object
+from ..module_utils._report import result
+from ..module_utils._steps.node_info.step import STEP
+from ..module_utils._steps.run import Task
 
-_OPTIONS = ("names", "node_pools", "label_selectors", "ttl", "pool_ttls", "fields")
+_OPTIONS = [option for option in STEP.arguments if option != "limit"]
 _GROUPS = {"nodepool": "node_pool", "capacity_type": "capacity_type"}
 
 
@@ -81,6 +85,9 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
             nodes = self._nodes(path, may_be_cached=cache)
         except Failure as failure:
             raise AnsibleParserError(str(failure)) from None
+        # They exist even when empty, so that a pattern which names them never gets a warning.
+        for group in ("with_node", "without_node"):
+            self.inventory.add_group(group)
         for node in nodes:
             self._add(node)
 
@@ -94,24 +101,24 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
         require(CLUSTER_LIBRARIES)
         params = {option: self.get_option(option) for option in (*connect.OPTIONS, *_OPTIONS)}
         if params["fields"] is not None:
-            params["fields"] = [*params["fields"], "addresses", *_GROUPS.values()]
-        options = node_info.Options.parse(params)
+            params["fields"] = [*params["fields"], "node", "addresses", *_GROUPS.values()]
+        task = Task(STEP, params)
         with closing(Api(params)) as api:
             if not self.get_option("cache"):
-                return self._fetch(api, options)
+                return self._fetch(api, task)
             # Ansible's key is only the file's path, which outlives an edit or a change of context.
-            question = repr([api.server, *(params[option] for option in _OPTIONS)])
+            question = repr([api.server, api.context, *(params[option] for option in _OPTIONS)])
             key = f"{self.get_cache_key(path)}_{sha256(question.encode()).hexdigest()[:12]}"
             nodes: list[Object] | None = self._cache.get(key) if may_be_cached else None
             if nodes is None:
-                nodes = self._cache[key] = self._fetch(api, options)
+                nodes = self._cache[key] = self._fetch(api, task)
             return nodes
 
-    def _fetch(self, api: Api, options: node_info.Options) -> list[Object]:
-        outcome = reconcile(api, lambda snapshot, now: node_info.plan(snapshot, options, now), check_mode=True)
+    def _fetch(self, api: Api, task: Task) -> list[Object]:
+        outcome = task.run(Client(api), check_mode=True)
         if outcome.failure:
             raise outcome.failure
-        for warning in _result.warnings(outcome):
+        for warning in result.warnings(outcome):
             self.display.warning(warning)
         nodes: list[Object] = outcome.last_plan.returned["nodes"]
         return nodes
@@ -130,6 +137,9 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
         for prefix, field in _GROUPS.items():
             if node[field]:
                 self.inventory.add_child(self.inventory.add_group(re.sub(r"\W", "_", f"{prefix}_{node[field]}")), host)
+        self.inventory.add_child("with_node" if node["node"] else "without_node", host)
+        if "verdict" in node:
+            self.inventory.add_child(self.inventory.add_group(f"verdict_{node['verdict']['reason']}"), host)
 
         strict = self.get_option("strict")
         self._set_composite_vars(self.get_option("compose"), variables, host, strict=strict)

@@ -11,7 +11,9 @@ description:
   - >-
     Finds names that are about one letter away from one of ours, short forms such as C(disruption_pools),
     and values that C(-e) has cut at a space.
-  - The playbooks stop on any of these before their first request. The roles do not look.
+  - With C(karpenter_strict) true, it also finds every unknown name that has one of our prefixes, and an inventory of
+    clusters that is used without C(karpenter_clusters). With it false, it looks at no names.
+  - The playbooks stop on any of these before their first request. The roles do so if C(karpenter_strict) is true.
 version_added: 1.0.0
 author: The nodeops.karpenter authors (!UNKNOWN)
 """
@@ -35,8 +37,9 @@ from typing import Any
 from ansible.plugins.lookup import LookupBase
 
 from ..plugin_utils import _mistakes
+from ..plugin_utils._variables import Variables
 
 
 class LookupModule(LookupBase):  # type: ignore[misc]
     def run(self, terms: list[Any], variables: Any = None, **kwargs: Any) -> list[str]:
-        return list(_mistakes.find(variables))
+        return _mistakes.find(Variables(self._templar, variables)).stops

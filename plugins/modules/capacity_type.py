@@ -12,6 +12,7 @@ description:
   - Where the cloud says C(on-demand) and the C(karpenter.sh/capacity-type) label says C(reserved), corrects the label
     and drops every C(karpenter.k8s.aws/capacity-reservation-*) label.
   - It does so on the NodeClaim, and on each of its Nodes that is registered and not being deleted.
+  - It leaves an Event, and the claim annotation C(nodeops.karpenter/reservation-ended).
   - It never relabels the other way, and leaves an instance that is not listed alone.
 options:
   instances:
@@ -24,6 +25,7 @@ version_added: 1.0.0
 author: The nodeops.karpenter authors (!UNKNOWN)
 extends_documentation_fragment:
   - nodeops.karpenter._cluster
+  - nodeops.karpenter._cluster.selection
   - nodeops.karpenter._cluster.step
 """
 
@@ -35,54 +37,20 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
-counts:
-  description: How many objects are C(changed), C(waiting), in C(errors) and C(unchanged). Always exact.
-  returned: unless the options were refused
-  type: dict
-  sample: {changed: 2, waiting: 1, errors: 0, unchanged: 997}
 changes:
-  description:
-    - What changed, for up to 200 objects, each with C(kind), C(name), C(node_pool), C(action), C(reason) and
-      C(message).
-    - The actions are C(relabelled) and C(partly_written).
-  returned: with RV(counts)
+  description: >-
+    The actions are C(relabelled) and C(partly_written). The notes describe the entries.
+  returned: unless the options were refused
   type: list
   elements: dict
-  sample: [{kind: NodeClaim, name: default-x7k2p, action: relabelled, reason: ReservationEnded}]
-waiting:
-  description:
-    - What waits and why, for up to 200 objects, each with C(kind), C(name), C(node_pool), C(reason) and C(message).
-    - Nothing waits in this step.
-  returned: with RV(counts)
-  type: list
-  elements: dict
-errors:
-  description: The objects that could not be written, in the form of RV(waiting). Any entry fails the task.
-  returned: with RV(counts)
-  type: list
-  elements: dict
-totals:
-  description: The exact C(count) of changes by C(action), C(reason), C(node_pool) and C(capacity_type).
-  returned: with RV(counts)
-  type: list
-  elements: dict
-waiting_totals:
-  description: The exact C(count) of waiting objects by C(reason) and C(node_pool).
-  returned: with RV(counts)
-  type: list
-  elements: dict
-truncated:
-  description: Whether one of the three lists stops short.
-  returned: with RV(counts)
-  type: bool
 """
 
-from ..module_utils._runner import run_step
-from ..module_utils._steps import capacity_type
+from ..module_utils._ansible.module import run_step
+from ..module_utils._steps.capacity_type import STEP
 
 
 def main() -> None:
-    run_step(capacity_type.Options.parse, capacity_type.plan, {"instances": {"type": "dict", "required": True}})
+    run_step(STEP)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ description:
     C(DisruptionReason).
   - The annotation C(nodeops.karpenter/tainted) marks a taint as ours. Anyone else's is never adopted.
   - It needs a selection. It never taints a Node that has no claim, and leaves the taint on a node that is being
-    deleted.
+    deleted. It taints nothing in a paused pool, even with O(force).
   - A running Karpenter strips the default taint within seconds, so beside one the module refuses to add it. Use O(key).
 options:
   state:
@@ -56,6 +56,7 @@ version_added: 1.0.0
 author: The nodeops.karpenter authors (!UNKNOWN)
 extends_documentation_fragment:
   - nodeops.karpenter._cluster
+  - nodeops.karpenter._cluster.selection
   - nodeops.karpenter._cluster.step
   - nodeops.karpenter._cluster.defer
 """
@@ -68,9 +69,9 @@ EXAMPLES = r"""
 
 - name: Keep exactly the labelled nodes tainted, beside a running Karpenter
   nodeops.karpenter.disruption_taint:
-    label_selectors: [example.com/retire=true]
-    key: example.com/retiring
-    owner: retirement
+    label_selectors: [example.com/maintenance=true]
+    key: example.com/maintenance
+    owner: maintenance
     exclusive: true
 
 - name: Release the pool
@@ -80,50 +81,22 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
-counts:
-  description: How many objects are C(changed), C(waiting), in C(errors) and C(unchanged). Always exact.
-  returned: unless the options were refused
-  type: dict
-  sample: {changed: 2, waiting: 1, errors: 0, unchanged: 997}
 changes:
-  description:
-    - What changed, for up to 200 objects, each with C(kind), C(name), C(node_pool), C(action), C(reason) and
-      C(message).
-    - The actions are C(tainted), C(confirmed) (an earlier run's taint passed its recheck), C(rolled_back),
-      C(released), C(tidied) and C(partly_written).
-  returned: with RV(counts)
+  description: >-
+    The actions are C(tainted), C(confirmed) (an earlier run's taint passed its recheck), C(rolled_back), C(released),
+    C(tidied) and C(partly_written). The notes describe the entries.
+  returned: unless the options were refused
   type: list
   elements: dict
-  sample: [{kind: Node, name: node-1, action: tainted, reason: Requested}]
 waiting:
-  description:
-    - What waits and why, for up to 200 objects, each with C(kind), C(name), C(node_pool), C(reason) and C(message).
-    - The reason is that of the first blocker, as M(nodeops.karpenter.node_info) lists them, or C(DisruptionBudget),
-      C(DisruptionBudgetUnreadable) or C(NodePoolNotFound). These entries also have the first five C(blockers). The
-      other reasons are C(TaintedByOther), C(TaintedWithOtherKey) and C(TaintRemoved).
-  returned: with RV(counts)
+  description: >-
+    The reason is that of the first blocker, as M(nodeops.karpenter.node_info) lists them, or C(DisruptionBudget),
+    C(DisruptionBudgetUnreadable) or C(NodePoolNotFound). These entries also have the first five C(blockers). Of the
+    nodes that a budget holds back, only the first ten are checked for blocking pods. The other reasons are C(Paused),
+    C(TaintedByOther), C(TaintedWithOtherKey) and C(TaintRemoved).
+  returned: unless the options were refused
   type: list
   elements: dict
-  sample: [{kind: Node, name: node-2, reason: PodDisruptionBudget}]
-errors:
-  description: The objects that could not be written, in the form of RV(waiting). Any entry fails the task.
-  returned: with RV(counts)
-  type: list
-  elements: dict
-totals:
-  description: The exact C(count) of changes by C(action), C(reason), C(node_pool) and C(capacity_type).
-  returned: with RV(counts)
-  type: list
-  elements: dict
-waiting_totals:
-  description: The exact C(count) of waiting objects by C(reason) and C(node_pool).
-  returned: with RV(counts)
-  type: list
-  elements: dict
-truncated:
-  description: Whether one of the three lists stops short.
-  returned: with RV(counts)
-  type: bool
 tainted:
   description:
     - The names of all selected Nodes that hold our taint and are past its recheck, whichever run tainted them.
@@ -134,28 +107,12 @@ tainted:
   elements: str
 """
 
-from ..module_utils._model.budgets import REASONS, REQUESTED
-from ..module_utils._model.keys import DISRUPTED_TAINT
-from ..module_utils._runner import AnyCase, run_step
-from ..module_utils._steps import disruption_taint
-from ..module_utils._steps.taint_options import Options
+from ..module_utils._ansible.module import run_step
+from ..module_utils._steps.disruption_taint.step import STEP
 
 
 def main() -> None:
-    run_step(
-        Options.parse,
-        disruption_taint.plan,
-        {
-            "state": {"type": "str", "choices": AnyCase(["present", "absent"]), "default": "present"},
-            "reason": {"type": "str", "choices": AnyCase(REASONS), "default": REQUESTED},
-            "owner": {"type": "str", "default": "manual"},
-            "exclusive": {"type": "bool", "default": False},
-            "within_pools": {"type": "list", "elements": "str"},
-            "key": {"type": "str", "default": DISRUPTED_TAINT, "no_log": False},
-            "force": {"type": "bool", "default": False},
-            "defer_to_karpenter": {"type": "bool", "default": True},
-        },
-    )
+    run_step(STEP)
 
 
 if __name__ == "__main__":

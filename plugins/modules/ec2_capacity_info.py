@@ -55,13 +55,13 @@ instances:
   sample: {"aws:///eu-west-1a/i-0a1b2c3d4e5f67890": on-demand}
 """
 
-from ..module_utils import _ec2
-from ..module_utils._runner import run_task
+from ..module_utils._ansible.module import run_task
+from ..module_utils._cloud import ec2
 
 
 def main() -> None:
     run_task(
-        _ec2.describe,
+        ec2.describe,
         {
             "cluster_name": {"type": "str", "required": True},
             "region": {"type": "str"},

@@ -11,8 +11,11 @@ short_description: Delete NodeClaims that did not register in time
 description:
   - Deletes each NodeClaim whose C(Registered) has not been True for O(ttl), and leaves an Event on it.
   - A claim that is still Unknown but whose Node has joined is spared. One with C(Registered=False) is not.
-  - If the pool's C(NodeRegistrationHealthy) is undecided, it is set to False.
-  - A deleted claim that has the termination finalizer stays in Terminating until a provider's controller removes it.
+  - A claim is also spared if deleting it could terminate another claim's machine, and while its pool is paused.
+  - Two timeouts in a row set the pool's C(NodeRegistrationHealthy) to False. One is enough if the pool is undecided
+    and no controller looks after the claim.
+  - A deleted claim that has the termination finalizer stays in Terminating until its controller, or
+    M(nodeops.karpenter.termination), removes it.
 options:
   launch_ttl:
     description: Also delete a claim that for this long has not launched, has not registered and has no Node.
@@ -20,18 +23,28 @@ options:
   initialization_ttl:
     description:
       - Also delete a claim that has not initialized this long after it registered, unless it passes the checks now.
-      - This is the only option that deletes registered claims, whose Nodes may be running pods.
+      - This deletes registered claims, whose Nodes may be running pods.
     type: str
+  pool_initialization_ttls:
+    description: Maps a pool's name to its own O(initialization_ttl), whether or not that is set.
+    type: dict
+    version_added: 1.1.0
+  defer_to_karpenter:
+    description: With V(false), no claim counts as controlled, so one timeout can mark an undecided pool unhealthy.
+    type: bool
+    default: true
+    version_added: 1.1.0
   max_deletions:
     description:
       - The most claims to delete in one run, oldest first. The rest wait, with a warning.
-      - It slows a mass deletion, and does not stop it.
+      - It slows a mass deletion, and does not stop it. A delete that the server refuses does not count.
     type: int
     default: 100
 version_added: 1.0.0
 author: The nodeops.karpenter authors (!UNKNOWN)
 extends_documentation_fragment:
   - nodeops.karpenter._cluster
+  - nodeops.karpenter._cluster.selection
   - nodeops.karpenter._cluster.step
   - nodeops.karpenter._cluster.ttl
 """
@@ -49,67 +62,28 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
-counts:
-  description: How many objects are C(changed), C(waiting), in C(errors) and C(unchanged). Always exact.
-  returned: unless the options were refused
-  type: dict
-  sample: {changed: 2, waiting: 1, errors: 0, unchanged: 997}
 changes:
-  description:
-    - What changed, for up to 200 objects, each with C(kind), C(name), C(node_pool), C(action), C(reason) and
-      C(message).
-    - The actions are C(deleted), for the reason C(RegistrationTimeout), C(LaunchTimeout) or
-      C(InitializationTimeout), and, on a NodePool, C(marked_unhealthy).
-  returned: with RV(counts)
+  description: >-
+    The actions are C(deleted), for the reason C(RegistrationTimeout), C(LaunchTimeout) or C(InitializationTimeout),
+    and, on a NodePool, C(noted_timeout) and C(marked_unhealthy). The notes describe the entries.
+  returned: unless the options were refused
   type: list
   elements: dict
-  sample: [{kind: NodeClaim, name: default-x7k2p, action: deleted, reason: RegistrationTimeout}]
 waiting:
-  description:
-    - What waits and why, for up to 200 objects, each with C(kind), C(name), C(node_pool), C(reason) and C(message).
-    - The reasons are C(WithinTTL), C(NodeHasJoined), C(NodeIsReady) and C(MaxDeletionsReached). Each entry also has
-      C(ttl_left), in seconds.
-  returned: with RV(counts)
+  description: >-
+    The reasons are C(WithinTTL), C(NodeHasJoined), C(NodeIsReady), C(ProviderIDInUse), C(ProviderIDCaseDiffers),
+    C(Paused) and C(MaxDeletionsReached). Each entry also has C(ttl_left), in seconds.
+  returned: unless the options were refused
   type: list
   elements: dict
-  sample: [{kind: NodeClaim, name: default-9fj3q, reason: WithinTTL, ttl_left: 312}]
-errors:
-  description: The objects that could not be written, in the form of RV(waiting). Any entry fails the task.
-  returned: with RV(counts)
-  type: list
-  elements: dict
-totals:
-  description: The exact C(count) of changes by C(action), C(reason), C(node_pool) and C(capacity_type).
-  returned: with RV(counts)
-  type: list
-  elements: dict
-waiting_totals:
-  description: The exact C(count) of waiting objects by C(reason) and C(node_pool).
-  returned: with RV(counts)
-  type: list
-  elements: dict
-truncated:
-  description: Whether one of the three lists stops short.
-  returned: with RV(counts)
-  type: bool
 """
 
-from ..module_utils._runner import run_step
-from ..module_utils._steps import liveness
+from ..module_utils._ansible.module import run_step
+from ..module_utils._steps.liveness import STEP
 
 
 def main() -> None:
-    run_step(
-        liveness.Options.parse,
-        liveness.plan,
-        {
-            "ttl": {"type": "str", "default": "15m"},
-            "pool_ttls": {"type": "dict"},
-            "launch_ttl": {"type": "str"},
-            "initialization_ttl": {"type": "str"},
-            "max_deletions": {"type": "int", "default": 100},
-        },
-    )
+    run_step(STEP)
 
 
 if __name__ == "__main__":

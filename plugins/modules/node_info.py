@@ -7,10 +7,12 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: node_info
-short_description: Describe every node, and what keeps it from being disrupted
+short_description: Describe every node, and say why it is still here
 description:
-  - Joins Nodes and NodeClaims by provider ID, and answers for each what Karpenter's cluster state would.
+  - Joins Nodes and NodeClaims, and answers for each what Karpenter's cluster state would.
   - It covers Nodes that have no claim and claims that have no Node. A few paged lists serve the whole fleet.
+    With a selection of up to 100 nodes, it reads only their pods.
+  - Where Events or VolumeAttachments may not be listed, it does without them, and warns.
   - AWX drops a result of over 700,000 characters. On a large fleet, set O(fields) or O(limit).
 options:
   limit:
@@ -27,6 +29,7 @@ version_added: 1.0.0
 author: The nodeops.karpenter authors (!UNKNOWN)
 extends_documentation_fragment:
   - nodeops.karpenter._cluster
+  - nodeops.karpenter._cluster.selection
   - nodeops.karpenter._cluster.read_only
   - nodeops.karpenter._cluster.ttl
   - nodeops.karpenter._cluster.fields
@@ -36,12 +39,12 @@ EXAMPLES = r"""
 - name: Ask why a pool's nodes are not going away
   nodeops.karpenter.node_info:
     node_pools: [default]
-    fields: [blockers, held_by_budget]
+    fields: [verdict, blockers]
   register: fleet
 
-- name: Show the blocked ones
+- name: Show the answers, with equal ones grouped
   ansible.builtin.debug:
-    msg: "{{ fleet.nodes | selectattr('blockers') | list }}"
+    msg: "{{ fleet.verdicts | map(attribute='message') | list }}"
 """
 
 RETURN = r"""
@@ -158,14 +161,73 @@ nodes:
       type: bool
     blockers:
       description: All that apply, each with C(reason), C(object) and C(message). The reasons are C(NotManaged),
-        C(NoNode),
-        C(NotInitialized), C(Deleting), C(Nominated), C(NodeDoNotDisrupt), C(NoNodePoolLabel), C(PodDoNotDisrupt)
-        and C(PodDisruptionBudget).
+        C(NoNode), C(NotInitialized), C(Deleting), C(Nominated), C(NodeDoNotDisrupt), C(NoNodePoolLabel),
+        C(PodDoNotDisrupt) and C(PodDisruptionBudget).
       type: list
       elements: dict
     held_by_budget:
       description: Whether it is initialized and untainted, and its pool allows no further disruption now.
       type: bool
+    created:
+      description: >-
+        When the claim was created, or the Node if it has no claim.
+      type: str
+      version_added: 1.1.0
+    expires:
+      description: >-
+        When the claim's C(expireAfter) runs out, or null.
+      type: str
+      version_added: 1.1.0
+    instance_type:
+      description: >-
+        The instance type label, or null.
+      type: str
+      version_added: 1.1.0
+    zone:
+      description: >-
+        The zone label, or null.
+      type: str
+      version_added: 1.1.0
+    cordoned:
+      description: >-
+        Whether the Node is marked unschedulable.
+      type: bool
+      version_added: 1.1.0
+    drifted:
+      description: >-
+        The C(reason) of the drift and C(since) when, or null.
+      type: dict
+      version_added: 1.1.0
+    reservation_ended:
+      description: >-
+        The C(time) and the C(reservationID) that M(nodeops.karpenter.capacity_type) recorded, or null.
+      type: dict
+      version_added: 1.1.0
+    events:
+      description: >-
+        Karpenter's latest Event for each reason, the newest first, with C(reason), C(message) and C(time).
+      type: list
+      elements: dict
+      version_added: 1.1.0
+    paused:
+      description: >-
+        The pause that holds it, with C(reason), C(until) and C(cluster), or null.
+      type: dict
+      version_added: 1.1.0
+    verdict:
+      description: >-
+        Why it is still here, with C(reason), C(message), C(objects), C(since) and C(until). The reason is the first
+        that applies of C(Draining), C(AwaitingVolumeDetachment), C(AwaitingTermination), C(NotManaged), C(NodeLost),
+        C(Starting), C(Blocked), C(ConsolidationDisabled), C(InUse), C(HeldByBudget), C(NoRoomForReplacement) and
+        C(Eligible). Up to 50 objects are named, each as C(Kind/name) or C(Kind/namespace/name).
+      type: dict
+      version_added: 1.1.0
+    retirement:
+      description: >-
+        Only for a node that O(retirement_rules) finds due. It has C(rule), and the C(reason), C(message) and C(until)
+        of its wait. The reason is null if it would go now.
+      type: dict
+      version_added: 1.1.0
 node_pools:
   description:
     - Each pool, or those in O(node_pools). With O(names) or O(label_selectors), those of the selected nodes.
@@ -208,6 +270,34 @@ node_pools:
       description: Each budget as the NodePool has it, with C(active), C(allowed) and C(message).
       type: list
       elements: dict
+verdicts:
+  description: >-
+    Equal verdicts in groups, the most pressing first, with C(reason), C(count), C(message) and the first five C(nodes).
+    It covers every selected node, whatever O(limit) is.
+  returned: if O(fields) has C(verdict)
+  type: list
+  elements: dict
+paused:
+  description: >-
+    The pauses that are on, with C(node_pool), C(cluster), C(reason) and C(until).
+  returned: success
+  type: list
+  elements: dict
+server:
+  description: >-
+    The API server that was reached.
+  returned: always
+  type: str
+context:
+  description: >-
+    The kubeconfig context, or an empty string if none was used.
+  returned: always
+  type: str
+time:
+  description: >-
+    The API server's clock when the fleet was read.
+  returned: success
+  type: str
 total:
   description: How many nodes were selected, before O(limit).
   returned: success
@@ -218,22 +308,12 @@ states:
   type: dict
 """
 
-from ..module_utils._runner import run_step
-from ..module_utils._steps import node_info
+from ..module_utils._ansible.module import run_step
+from ..module_utils._steps.node_info.step import STEP
 
 
 def main() -> None:
-    run_step(
-        node_info.Options.parse,
-        node_info.plan,
-        {
-            "ttl": {"type": "str", "default": "15m"},
-            "pool_ttls": {"type": "dict"},
-            "fields": {"type": "list", "elements": "str"},
-            "limit": {"type": "int"},
-        },
-        read_only=True,
-    )
+    run_step(STEP)
 
 
 if __name__ == "__main__":

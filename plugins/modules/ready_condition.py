@@ -10,9 +10,9 @@ module: ready_condition
 short_description: Mirror each Node's readiness onto its NodeClaim
 description:
   - Sets the claim's C(NodeReady) to Unknown until it has initialized, and after that to True or False as its Node is
-    Ready or not. If the Node disappears, it goes back to Unknown.
+    Ready or not. On a registered claim that has lost its Node, it is Unknown, with the reason C(NodeNotFound).
   - Nodes that are being deleted, or lack a provider ID or the pool label, are skipped. So are, with a warning, Nodes
-    and claims that do not pair one to one.
+    with no claim, claims with several Nodes, and claims whose Node belongs to another.
 options:
   roll_up:
     description:
@@ -24,6 +24,7 @@ version_added: 1.0.0
 author: The nodeops.karpenter authors (!UNKNOWN)
 extends_documentation_fragment:
   - nodeops.karpenter._cluster
+  - nodeops.karpenter._cluster.selection
   - nodeops.karpenter._cluster.step
 """
 
@@ -38,54 +39,20 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
-counts:
-  description: How many objects are C(changed), C(waiting), in C(errors) and C(unchanged). Always exact.
-  returned: unless the options were refused
-  type: dict
-  sample: {changed: 2, waiting: 1, errors: 0, unchanged: 997}
 changes:
-  description:
-    - What changed, for up to 200 objects, each with C(kind), C(name), C(node_pool), C(action), C(reason) and
-      C(message).
-    - The actions are C(mirrored) and, where only C(Ready) changed, C(rolled_up).
-  returned: with RV(counts)
+  description: >-
+    The actions are C(mirrored) and, where only C(Ready) changed, C(rolled_up). The notes describe the entries.
+  returned: unless the options were refused
   type: list
   elements: dict
-  sample: [{kind: NodeClaim, name: default-x7k2p, action: mirrored, reason: NodeNotReady}]
-waiting:
-  description:
-    - What waits and why, for up to 200 objects, each with C(kind), C(name), C(node_pool), C(reason) and C(message).
-    - Nothing waits in this step.
-  returned: with RV(counts)
-  type: list
-  elements: dict
-errors:
-  description: The objects that could not be written, in the form of RV(waiting). Any entry fails the task.
-  returned: with RV(counts)
-  type: list
-  elements: dict
-totals:
-  description: The exact C(count) of changes by C(action), C(reason), C(node_pool) and C(capacity_type).
-  returned: with RV(counts)
-  type: list
-  elements: dict
-waiting_totals:
-  description: The exact C(count) of waiting objects by C(reason) and C(node_pool).
-  returned: with RV(counts)
-  type: list
-  elements: dict
-truncated:
-  description: Whether one of the three lists stops short.
-  returned: with RV(counts)
-  type: bool
 """
 
-from ..module_utils._runner import run_step
-from ..module_utils._steps import ready_condition
+from ..module_utils._ansible.module import run_step
+from ..module_utils._steps.ready_condition import STEP
 
 
 def main() -> None:
-    run_step(ready_condition.Options.parse, ready_condition.plan, {"roll_up": {"type": "bool", "default": False}})
+    run_step(STEP)
 
 
 if __name__ == "__main__":

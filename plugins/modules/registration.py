@@ -14,13 +14,14 @@ description:
     registered label, and loses the C(karpenter.sh/unregistered) taint. The NodePool gets
     C(NodeRegistrationHealthy=True), and the claim C(Registered=True).
   - A claim with no Node waits. One with several Nodes gets C(Registered=False), which is final.
-  - Beside a running Karpenter it writes nothing, and leaves the claims waiting.
+  - A Node is never given to a second claim. A Node that its kubelet has created again is synced again.
+  - It writes nothing for a claim that a controller looks after, and leaves that claim waiting.
 options:
   missing_taint:
     description: What to do with a Node that has neither the unregistered taint nor the registered label.
     type: str
     choices:
-      register: Register it, with a warning.
+      register: Register it, with a warning and an Event.
       reject: Set C(Registered=False), so that M(nodeops.karpenter.liveness) deletes the claim after its TTL.
     default: register
   sync_startup_taints:
@@ -34,6 +35,7 @@ version_added: 1.0.0
 author: The nodeops.karpenter authors (!UNKNOWN)
 extends_documentation_fragment:
   - nodeops.karpenter._cluster
+  - nodeops.karpenter._cluster.selection
   - nodeops.karpenter._cluster.step
   - nodeops.karpenter._cluster.defer
 """
@@ -49,70 +51,33 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
-counts:
-  description: How many objects are C(changed), C(waiting), in C(errors) and C(unchanged). Always exact.
-  returned: unless the options were refused
-  type: dict
-  sample: {changed: 2, waiting: 1, errors: 0, unchanged: 997}
 changes:
-  description:
-    - What changed, for up to 200 objects, each with C(kind), C(name), C(node_pool), C(action), C(reason) and
-      C(message).
-    - The actions are C(registered), C(rejected), C(marked_waiting), C(refreshed), C(partly_written) and, on a
-      NodePool, C(marked_healthy).
-  returned: with RV(counts)
+  description: >-
+    The actions are C(registered), C(resynced), C(rejected), C(marked_waiting), C(refreshed), C(partly_written) and, on
+    a NodePool, C(marked_healthy). The notes describe the entries.
+  returned: unless the options were refused
   type: list
   elements: dict
-  sample: [{kind: NodeClaim, name: default-x7k2p, action: registered, reason: Registered}]
 waiting:
-  description:
-    - What waits and why, for up to 200 objects, each with C(kind), C(name), C(node_pool), C(reason) and C(message).
-    - The reasons are C(NodeNotFound), C(RegistrationHookPending) and C(KarpenterIsRunning).
-  returned: with RV(counts)
+  description: >-
+    The reasons are C(NodeNotFound), C(ProviderIDInUse), C(RegistrationHookPending) and C(KarpenterIsRunning).
+  returned: unless the options were refused
   type: list
   elements: dict
-  sample: [{kind: NodeClaim, name: default-9fj3q, reason: NodeNotFound}]
-errors:
-  description: The objects that could not be written, in the form of RV(waiting). Any entry fails the task.
-  returned: with RV(counts)
-  type: list
-  elements: dict
-totals:
-  description: The exact C(count) of changes by C(action), C(reason), C(node_pool) and C(capacity_type).
-  returned: with RV(counts)
-  type: list
-  elements: dict
-waiting_totals:
-  description: The exact C(count) of waiting objects by C(reason) and C(node_pool).
-  returned: with RV(counts)
-  type: list
-  elements: dict
-truncated:
-  description: Whether one of the three lists stops short.
-  returned: with RV(counts)
-  type: bool
 unfinished:
   description:
-    - How many of the selected claims were not yet both registered and initialized.
+    - How many of the selected claims were not yet both registered and initialized, or had a Node without its label.
     - At 0, M(nodeops.karpenter.initialization) and M(nodeops.karpenter.liveness) have nothing to do.
   returned: success
   type: int
 """
 
-from ..module_utils._runner import AnyCase, run_step
-from ..module_utils._steps import registration
+from ..module_utils._ansible.module import run_step
+from ..module_utils._steps.registration import STEP
 
 
 def main() -> None:
-    run_step(
-        registration.Options.parse,
-        registration.plan,
-        {
-            "missing_taint": {"type": "str", "choices": AnyCase(["register", "reject"]), "default": "register"},
-            "sync_startup_taints": {"type": "bool", "default": True},
-            "defer_to_karpenter": {"type": "bool", "default": True},
-        },
-    )
+    run_step(STEP)
 
 
 if __name__ == "__main__":

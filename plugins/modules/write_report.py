@@ -66,13 +66,13 @@ written:
   elements: str
 """
 
-from ..module_utils._report import outputs
-from ..module_utils._runner import run_task
+from ..module_utils._ansible import write_report
+from ..module_utils._ansible.module import run_task
 
 
 def main() -> None:
     run_task(
-        outputs.write,
+        write_report.write,
         {
             "summary": {"type": "dict", "required": True},
             "json_path": {"type": "path"},

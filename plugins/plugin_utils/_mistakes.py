@@ -1,46 +1,141 @@
-"""Slips in a playbook's variables that would otherwise go unnoticed, and could widen what a pass deletes."""
+"""Slips in a run's variables that would otherwise go unnoticed, and could widen what a pass deletes."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from difflib import get_close_matches
-from pathlib import Path
-from typing import Any
 
-from ansible.module_utils.common.yaml import yaml_load
+from ansible.errors import AnsibleError, AnsibleLookupError
 
-from ..module_utils._cluster import connect
+from ..module_utils._common.errors import Failure
+from ..module_utils._common.parsing import is_blank
+from ..module_utils._common.prose import some
+from ..module_utils._steps.repair.options import parse_symptoms
+from ..module_utils._steps.retirement import rules
+from . import _names
+from ._connection import NAMING_VARIABLES
+from ._settings import task_file
+from ._variables import Variables
 
-_ROLES = Path(__file__).parents[2] / "roles"
-_OF_PLAYBOOKS = ("karpenter_clusters", "status_names", "status_limit")
+# The two playbooks set the first. Their first task sets the second, to the warnings that it found.
+IN_PLAYBOOK = "_karpenter_in_playbook"
+CHECKED = "_karpenter_warnings"
+
 # About one letter in a name. Inventories have variables of their own, such as karpenter_version.
-_ALIKE = 0.92
+_NEAR_MISS = 0.92
+_WORTH_SUGGESTING = 0.8
 # A selection that goes unread widens a pass, or releases its taints.
 _SHORT_FORMS = {"pool": "node_pools", "selector": "label_selectors"}
 _QUOTE_IT = "Quote it inside the argument, as in -e \"name='a, b'\"."
+_LOCAL_HOSTS = ("localhost", "127.0.0.1", "::1")
 
 
-def find(variables: Mapping[str, Any]) -> Iterator[str]:
-    known = _known_variables()
-    for name in sorted(variables.keys() - known):
-        if meant := _meant_by(name.lower(), known):
-            yield f"There is no variable {name}. Did you mean {meant}?"
+@dataclass
+class Findings:
+    stops: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def add(self, message: str, *, stops: bool) -> None:
+        if stops:
+            self.stops.append(message)
+        else:
+            self.warnings.append(message)
+
+
+def find(variables: Variables, *, in_playbook: bool = True) -> Findings:
+    """No message repeats a variable's value."""
+    findings = Findings()
+    if problem := variables.problem_with("karpenter_strict", "flag") or variables.problem_with("karpenter_clusters"):
+        return Findings(stops=[problem])
+    strict = variables.setting("karpenter_strict", "flag")
+    if strict is not False:
+        for name in sorted(variables.raw.keys() - _names.SETTINGS - _names.OUTPUTS):
+            if message := _unknown(name):
+                findings.add(message, stops=bool(strict) or (in_playbook and _has_always_stopped(name)))
+        for message in _unused_inventory(variables):
+            findings.add(message, stops=bool(strict))
     # Ansible cuts -e at spaces. It keeps stray words under this name, and takes a stray pair for another variable.
-    if "_raw_params" in variables:
-        yield f"A value given with -e was cut at a space. {_QUOTE_IT}"
-    for name in sorted(variables.keys() & known):
-        if isinstance(variables[name], str) and re.fullmatch(r"(?=.*=)\S+,", variables[name]):
-            yield f"{name} ends in a comma, as it does when -e cuts it at a space. {_QUOTE_IT}"
+    if "_raw_params" in variables.raw:
+        findings.add(f"A value given with -e was cut at a space. {_QUOTE_IT}", stops=in_playbook or bool(strict))
+    for name in sorted(variables.raw.keys() & _names.SETTINGS):
+        if isinstance(variables.raw[name], str) and re.fullmatch(r"(?=.*=)\S+,", variables.raw[name]):
+            message = f"{name} ends in a comma, as it does when -e cuts it at a space. {_QUOTE_IT}"
+            findings.add(message, stops=in_playbook or bool(strict))
+    return findings
 
 
-def _meant_by(name: str, known: set[str]) -> str | None:
-    prefix, underscore, rest = name.partition("_")
+def of_this_run(variables: Variables) -> Findings:
+    in_playbook = IN_PLAYBOOK in variables.raw
+    if in_playbook and CHECKED in variables.raw:
+        return Findings(warnings=list(variables.raw[CHECKED]))
+    return find(variables, in_playbook=in_playbook)
+
+
+def stop_on_any(variables: Variables) -> None:
+    """Every task of the roles comes through here, so no choice of tags gets past the check."""
+    if stops := of_this_run(variables).stops:
+        raise AnsibleLookupError(" ".join(stops))
+
+
+def of_task_files(variables: Variables) -> list[str]:
+    problems = []
+    for name in ("machines_launch_tasks", "machines_terminate_tasks"):
+        try:
+            task_file(variables.value(name), variables.raw["playbook_dir"])
+        except AnsibleError as error:
+            problems.append(f"Invalid {name}: {error.message}")
+    return problems
+
+
+def of_later_roles(variables: Variables) -> list[str]:
+    """What the later roles of a pass would refuse, found before the earlier ones have written."""
+    problems = of_task_files(variables)
+    for name, parse in (("retirement_rules", rules.parse), ("repair_conditions", parse_symptoms)):
+        try:
+            parse(name, variables.value(name))
+        except (Failure, AnsibleLookupError) as error:
+            problems.append(str(error))
+        except ImportError:
+            # The steps run in another interpreter, which will judge them.
+            continue
+    return problems
+
+
+def _unknown(name: str) -> str | None:
+    meant = _meant_by(name, _names.SETTINGS, _NEAR_MISS)
+    if meant is None and not name.lower().startswith(_names.PREFIXES):
+        return None
+    meant = meant or _meant_by(name, _names.SETTINGS, _WORTH_SUGGESTING)
+    return f"There is no variable {name}." + (f" Did you mean {meant}?" if meant else "")
+
+
+def _has_always_stopped(name: str) -> bool:
+    # Inventories use karpenter_cluster for a cluster's name.
+    return name != "karpenter_cluster" and _meant_by(name, _names.SETTINGS_OF_1_0, _NEAR_MISS) is not None
+
+
+def _meant_by(name: str, known: set[str], likeness: float) -> str | None:
+    if name.startswith("_"):
+        return None
+    prefix, underscore, rest = name.lower().partition("_")
     in_full = prefix + underscore + _SHORT_FORMS.get(rest.removesuffix("s"), rest)
-    return next(iter(get_close_matches(in_full, known, n=1, cutoff=_ALIKE)), None)
+    return next(iter(get_close_matches(in_full, known, n=1, cutoff=likeness)), None)
 
 
-def _known_variables() -> set[str]:
-    specs = (yaml_load(path.read_text(encoding="utf-8")) for path in _ROLES.glob("*/meta/argument_specs.yml"))
-    of_roles = (name for spec in specs for name in spec["argument_specs"]["main"]["options"])
-    return {*of_roles, *_OF_PLAYBOOKS, *(f"karpenter_{option}" for option in connect.OPTIONS)}
+def _unused_inventory(variables: Variables) -> Iterator[str]:
+    raw = variables.raw
+    if raw.get("inventory_hostname") not in _LOCAL_HOSTS or not is_blank(variables.value("karpenter_clusters")):
+        return
+    naming = []
+    for host in raw["groups"]["all"]:
+        theirs = {} if host in raw["ansible_play_hosts_all"] else raw["hostvars"].raw_get(host)
+        # A value that this host has too, from -e or from the group "all", names the cluster that the pass acts on.
+        if any(not is_blank(theirs.get(name)) and theirs[name] != raw.get(name) for name in NAMING_VARIABLES):
+            naming.append(host)
+    if naming:
+        yield (
+            f"The inventory's hosts {some(naming)} name clusters, but karpenter_clusters is not set, so they are "
+            "ignored and the run acts on the default cluster. Give their group with -e karpenter_clusters=GROUP."
+        )

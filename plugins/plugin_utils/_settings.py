@@ -12,16 +12,12 @@ from ansible.errors import AnsibleFilterError
 from ansible.module_utils.parsing.convert_bool import boolean
 
 from ..module_utils._common.errors import Failure
-from ..module_utils._common.parsing import duration, shown
-from ..module_utils._model.deadlines import KARPENTER_TTL
-
-
-def is_unset(value: Any) -> bool:
-    return value is None or (isinstance(value, str) and not value.strip())
+from ..module_utils._common.parsing import duration, is_blank, shown
+from ..module_utils._karpenter.deadlines import KARPENTER_TTL
 
 
 def setting(value: Any, unset: Any = None, kind: str = "text") -> Any:
-    return unset if is_unset(value) else _KINDS[kind](value.strip() if isinstance(value, str) else value)
+    return unset if is_blank(value) else _KINDS[kind](value.strip() if isinstance(value, str) else value)
 
 
 def _flag(value: Any) -> bool:
@@ -39,6 +35,9 @@ def _path(value: Any) -> str:
 def _flow(text: str) -> Any:
     """-e name=value delivers even [a, b] and {a: b} as strings."""
     try:
+        # YAML would take the !gpu of a selector for a tag, and drop it.
+        if any(isinstance(token, yaml.TagToken) for token in yaml.scan(str(text))):
+            raise AnsibleFilterError(f"{shown(text)} has an item that starts with !. Put quotes around that item.")
         return yaml.load(str(text), Loader=yaml.BaseLoader)
     except yaml.YAMLError:
         raise AnsibleFilterError(f"{shown(text)} is not valid JSON or YAML.") from None
@@ -95,10 +94,32 @@ def selection(
     return {option: value for option, value in options.items() if value is not None}
 
 
+def task_file(value: Any, playbook_dir: str) -> str | None:
+    """The path of a file of tasks, which is looked for beside the playbook, and then where Ansible was started."""
+    if is_blank(value):
+        return None
+    given = os.path.expanduser(str(value).strip())
+    places = list(dict.fromkeys([os.path.join(playbook_dir, given), os.path.abspath(given)]))
+    path = next(filter(os.path.isfile, places), None)
+    if path is None:
+        raise AnsibleFilterError(f"There is no task file at {' or '.join(places)}.")
+    try:
+        with open(path, "rb") as stream:
+            document = yaml.compose(stream, Loader=yaml.BaseLoader)
+    except OSError as error:
+        raise AnsibleFilterError(f"The task file {path} cannot be read: {error.strerror}.") from None
+    except yaml.YAMLError:
+        raise AnsibleFilterError(f"The task file {path} is not valid YAML. Check it with ansible-lint.") from None
+    if not isinstance(document, yaml.SequenceNode):
+        raise AnsibleFilterError(f"The task file {path} must hold a list of tasks.")
+    return path
+
+
 def is_routine(liveness_options: Mapping[str, Any]) -> bool:
     """Whether liveness would neither refuse these options nor warn of them."""
-    given = {option: value for option, value in liveness_options.items() if not is_unset(value)}
-    if given.pop("pool_ttls", None) or not str(given.pop("max_deletions", 0)).strip().isdecimal():
+    given = {option: value for option, value in liveness_options.items() if not is_blank(value)}
+    by_pool = [given.pop(option, None) for option in ("pool_ttls", "pool_initialization_ttls")]
+    if any(by_pool) or not str(given.pop("max_deletions", 0)).strip().isdecimal():
         return False
     try:
         timeouts = {option: duration(option, value) for option, value in given.items()}

@@ -48,7 +48,9 @@ def _machine(name):
         "nodeInfo": {key: _digest(name + key)[:32] for key in ("machineID", "systemUUID", "bootID")},
     }
     return [
-        b.claim(name, labels=shared, requirements=requirements, status={"capacity": b.SIZE, "allocatable": b.SIZE}),
+        b.claim(
+            name, age=0, labels=shared, requirements=requirements, status={"capacity": b.SIZE, "allocatable": b.SIZE}
+        ),
         b.node(name, labels={**shared, **own, "kubernetes.io/hostname": name}, status=status),
     ]
 

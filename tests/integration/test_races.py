@@ -105,7 +105,7 @@ def test_a_claim_survives_a_delete_that_was_planned_before_it(race, cluster, pro
             cluster.patch("NodeClaim", "a", {"status": {"conditions": [b.condition("Registered")]}})
         else:
             cluster.delete("NodeClaim", "a")
-            cluster.create(b.claim("a"))
+            cluster.create(b.claim("a", age=0))
 
     cluster.create(b.overdue("a"), b.overdue("b"))
     proxy.before(lambda call: call.writes_to("nodeclaims/a"), act)

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.nodeops.karpenter.plugins.module_utils._model.pdbs import PdbIndex
-from ansible_collections.nodeops.karpenter.plugins.module_utils._model.pods import Pod
+from ansible_collections.nodeops.karpenter.plugins.module_utils._kubernetes.pdbs import PdbIndex
+from ansible_collections.nodeops.karpenter.plugins.module_utils._kubernetes.pods import Pod
 
 from ..sandbox import builders as b
 from .world import World

@@ -6,11 +6,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.nodeops.karpenter.plugins.module_utils._model import budgets
-from ansible_collections.nodeops.karpenter.plugins.module_utils._model.schedules import is_open
+from ansible_collections.nodeops.karpenter.plugins.module_utils._karpenter import budgets
+from ansible_collections.nodeops.karpenter.plugins.module_utils._karpenter.schedules import Window
 
 from ..sandbox import builders as b
 from .world import NOW
+
+
+def is_open(schedule, duration, now):
+    (budget,) = budgets.evaluate({"spec": {"disruption": {"budgets": [window(schedule, duration)]}}}, 1, now)
+    if budget.problem:
+        raise ValueError(budget.problem)
+    return budget.active
+
+
+def window(schedule, duration):
+    return {"nodes": "0", "schedule": schedule, "duration": f"{duration.total_seconds()}s"}
 
 
 def limit(*specs, size=10, reason="Requested"):
@@ -131,3 +142,8 @@ def test_a_window_agrees_with_looking_at_every_minute(minute, hour, day, weekday
     now = NOW + timedelta(seconds=offset)
     expected = any(fires(now - timedelta(minutes=back)) for back in range(length))
     assert is_open(f"{minute[0]} {hour[0]} {day[0]} * {weekday[0]}", timedelta(minutes=length), now) is expected
+
+
+def test_says_that_a_range_cannot_wrap():
+    with pytest.raises(ValueError, match="a range cannot wrap around, as 'sat-sun' does"):
+        Window("0 0 * * sat-sun", timedelta(hours=1))

@@ -14,7 +14,7 @@ def written(world, instances=ENDED):
     return [
         write.before["metadata"]["name"]
         for change in world.plan(STEP, instances=instances).changes
-        for write in change.writes
+        for write in change.operations
     ]
 
 

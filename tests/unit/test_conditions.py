@@ -1,7 +1,8 @@
 import pytest
 
 from ansible_collections.nodeops.karpenter.plugins.module_utils._common.clock import parse_time
-from ansible_collections.nodeops.karpenter.plugins.module_utils._model import conditions as c
+from ansible_collections.nodeops.karpenter.plugins.module_utils._karpenter import status as rules
+from ansible_collections.nodeops.karpenter.plugins.module_utils._kubernetes import conditions as c
 
 from .. import looks
 from ..sandbox import builders as b
@@ -9,7 +10,7 @@ from .world import NOW
 
 
 def put(claim, type_, status, reason="Because", message=""):
-    return c.with_condition(claim, c.Condition(type_, status, reason, message), NOW, c.CLAIM_DEPENDENTS)
+    return rules.with_condition(claim, c.Condition(type_, status, reason, message), NOW, rules.CLAIM_DEPENDENTS)
 
 
 def test_missing_conditions_have_been_unknown_since_creation():
@@ -69,8 +70,8 @@ def test_another_type_leaves_ready_alone_and_starts_now():
 
 def test_clearing_sorts_by_type_and_ignores_an_absent_one():
     claim = b.claim("a", b.condition("DisruptionReason"), b.condition("Drifted"))
-    assert list(looks.conditions(c.without_condition(claim, "DisruptionReason"))) == ["Drifted", "Launched"]
-    assert c.without_condition(claim, "Other") is claim
+    assert list(looks.conditions(rules.without_condition(claim, "DisruptionReason"))) == ["Drifted", "Launched"]
+    assert rules.without_condition(claim, "Other") is claim
 
 
 @pytest.mark.parametrize(

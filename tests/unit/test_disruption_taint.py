@@ -18,7 +18,7 @@ def foreign(name, **fields):
 
 
 def kinds_written(plan):
-    return [write.source.kind for change in plan.changes for write in change.writes]
+    return [write.source.kind for change in plan.changes for write in change.operations]
 
 
 def test_taints_and_marks_in_one_write_and_sets_the_condition_in_a_later_round():
@@ -116,20 +116,22 @@ def test_within_pools_bounds_tainting():
 def test_a_release_lands_first_and_makes_room_in_the_same_pass():
     world = World(b.pool("default", "1"), b.running("new"), b.tainted("old"))
     plan = world.plan(STEP, names=["new"], exclusive=True)
-    assert (list(actions(plan).values()), plan.batch) == (["released", "tainted"], 1)
+    assert ([change.action.name for change in plan.changes], actions(plan)["node-new"]) == (["released"], "tainted")
+    world.run(STEP, names=["new"], exclusive=True)
+    assert world.tainted() == ["new"]
 
 
 def test_a_release_that_failed_makes_no_room():
     world = World(b.pool("default", "1"), b.running("new"), b.tainted("old"))
-    snapshot = world.snapshot()
-    snapshot.progress.failed.add(("Node", "node-old"))
-    assert waiting(world.plan(STEP, snapshot, names=["new"], exclusive=True)) == {"node-new": "DisruptionBudget"}
+    world.refuse(lambda request: request.verb == "patch" and request.name == "node-old")
+    assert waiting(world.outcome(STEP, names=["new"], exclusive=True).last_plan) == {"node-new": "DisruptionBudget"}
+    assert world.tainted() == ["old"]
 
 
 def test_an_idle_schedule_reads_only_node_metadata():
     world = World(b.fleet(2), b.tainted("by-hand"))
     assert world.plan(STEP, names=[], exclusive=True, owner="reconcile").changes == []
-    assert world.reads == ["nodes metadata"]
+    assert world.reads == ["nodepools", "nodes metadata"]
 
 
 def test_another_key_writes_no_condition_and_a_node_holds_one_of_ours():
@@ -154,9 +156,8 @@ def test_a_leftover_condition_is_cleared_so_that_the_new_taint_is_rechecked():
 
 def test_a_taint_that_someone_removes_during_the_run_is_left_to_the_next():
     world = World(b.pool(), b.running("a"))
-    snapshot = world.snapshot()
-    snapshot.progress.done["tainted"].add(("Node", "node-a"))
-    plan = world.plan(STEP, snapshot, **ALL)
+    world.once_before(lambda request: world.writes, lambda: world.add(b.running("a")))
+    plan = world.run(STEP, **ALL)
     assert (plan.changes, waiting(plan), warned(plan)) == ([], {"node-a": "TaintRemoved"}, ["node-a"])
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from ..sandbox import builders as b
-from .world import World, actions, waiting
+from .world import NOW, World, actions, done, waiting
 
 STEP = "disruption_taint"
 ALL = {"node_pools": ["default"]}
@@ -78,24 +78,24 @@ def test_an_overspent_budget_keeps_the_confirmed_then_the_earliest_then_by_name(
 def test_only_the_run_that_taints_rechecks_another_key():
     world = World(b.pool(), b.tainted("a", key="example.com/drain"), b.pod("p", "a", protected="true"))
     assert world.plan(STEP, key="example.com/drain", **ALL).changes == []
-    snapshot = world.snapshot()
-    snapshot.progress.attempted["tainted"].add(("Node", "node-a"))
-    assert actions(world.plan(STEP, snapshot, key="example.com/drain", **ALL)) == {"node-a": "rolled_back"}
+    world = World(b.pool(), b.running("a"))
+    world.once_before(lambda request: request.verb == "patch", lambda: world.add(b.pod("p", "a", protected="true")))
+    assert done(world.outcome(STEP, key="example.com/drain", **ALL)) == {"node-a": "rolled_back"}
 
 
 @pytest.mark.parametrize(
-    ("rival_minutes", "pauses", "expected"),
-    [(2, 0, {"node-ours": "rolled_back"}), (0, 0, {}), (0, 3, {"node-ours": "rolled_back"})],
+    ("rival_minutes", "rival_yields", "expected", "seconds"),
+    [(2, False, ["rival"], 0), (-1, True, ["ours"], 1), (-1, False, ["rival"], 3)],
     ids=["yields to an earlier rival", "waits for a later one", "yields to one that never leaves"],
 )
-def test_a_new_taint_is_never_confirmed_over_the_budget(rival_minutes, pauses, expected):
-    world = World(
-        b.pool("default", "1"),
-        b.tainted("ours", confirmed=False),
-        b.tainted("rival", minutes=rival_minutes, confirmed=False),
-    )
-    snapshot = world.snapshot()
-    snapshot.progress.attempted["tainted"].add(("Node", "node-ours"))
-    snapshot.progress.pauses = pauses
-    plan = world.plan(STEP, snapshot, names=["ours"])
-    assert (actions(plan), plan.pause) == (expected, not expected)
+def test_a_new_taint_is_never_confirmed_over_the_budget(rival_minutes, rival_yields, expected, seconds):
+    world = World(b.pool("default", "1"), b.running("ours"), b.running("rival"))
+
+    def rival_taints():
+        world.add(b.tainted("rival", minutes=rival_minutes, confirmed=False))
+        if rival_yields:
+            world.once_before(lambda request: world.now > NOW, lambda: world.add(b.running("rival")))
+
+    world.once_before(lambda request: request.verb == "patch", rival_taints)
+    world.run(STEP, names=["ours"])
+    assert (world.tainted(), (world.now - NOW).seconds) == (expected, seconds)

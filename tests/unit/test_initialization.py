@@ -11,7 +11,7 @@ GPU = {"resources": {"requests": {"nvidia.com/gpu": 1, "example.com/unused": "0"
 def test_labels_the_node_and_makes_the_claim_ready():
     world = World(b.registered("a", taints=[b.taint("dedicated")], **GPU))
     world.node("a")["status"]["allocatable"]["nvidia.com/gpu"] = "1"
-    assert [write.source.kind for write in world.plan(STEP).changes[0].writes] == ["Node", "NodeClaim"]
+    assert [write.source.kind for write in world.plan(STEP).changes[0].operations] == ["Node", "NodeClaim"]
     world.run(STEP)
     assert labels(world.node("a"))[b.INITIALIZED] == "true"
     assert verdict(world.claim("a"), "Initialized") == ("True", "Initialized")

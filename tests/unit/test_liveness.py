@@ -40,7 +40,7 @@ def test_never_deletes_a_registered_or_deleting_claim_by_default():
         b.registered("a", minutes=999, ready="False"), b.registered("b", minutes=999)[0], b.overdue("c", deleting=True)
     )
     assert world.plan(STEP).changes == []
-    assert world.reads == ["nodeclaims"]
+    assert world.reads == ["nodepools", "nodeclaims"]
 
 
 def test_a_pool_can_have_its_own_ttl():
@@ -101,13 +101,13 @@ def test_marks_an_undecided_pool_unhealthy(launched, reason, message):
     assert message in conditions(world.pool())[HEALTH]["message"]
 
 
-@pytest.mark.parametrize("pool", ["True", "False", "replaced", "gone"])
+@pytest.mark.parametrize("pool", ["False", "replaced", "gone"])
 def test_leaves_other_pools_alone_and_still_deletes(pool):
     world = World(b.overdue("a", owners=[b.owner("NodePool", "default", "old" if pool == "replaced" else None)]))
     if pool != "gone":
         world.add(b.pool(conditions=[] if pool == "replaced" else [b.condition(HEALTH, pool)]))
     (change,) = world.plan(STEP).changes
-    assert (change.action, change.pool_change) == ("deleted", None)
+    assert (change.action.name, change.pool_change) == ("deleted", None)
 
 
 def test_max_deletions_takes_the_oldest_and_holds_over_the_whole_run():

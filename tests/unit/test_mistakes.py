@@ -1,22 +1,55 @@
+from types import SimpleNamespace
+
 import pytest
 
 from ansible_collections.nodeops.karpenter.plugins.plugin_utils._mistakes import find
+from ansible_collections.nodeops.karpenter.plugins.plugin_utils._variables import Variables
+
+
+def findings(in_playbook=True, **variables):
+    found = find(Variables(SimpleNamespace(template=lambda value: value), variables), in_playbook=in_playbook)
+    return found.stops, found.warnings
 
 
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [
         ("lifecycle_tll", "lifecycle_ttl"),
+        ("lifecyle_ttl", "lifecycle_ttl"),
         ("Disruption_NodePools", "disruption_node_pools"),
         ("disruption_pools", "disruption_node_pools"),
         ("karpenter_pool", "karpenter_node_pools"),
         ("lifecycle_selectors", "lifecycle_label_selectors"),
     ],
 )
-def test_a_slip_is_named_with_what_was_meant(typed, meant):
-    assert list(find({typed: "x"})) == [f"There is no variable {typed}. Did you mean {meant}?"]
+def test_a_near_miss_of_a_released_name_stops_the_playbooks_and_warns_in_a_role(typed, meant):
+    message = [f"There is no variable {typed}. Did you mean {meant}?"]
+    assert findings(**{typed: "x"}) == (message, [])
+    assert findings(in_playbook=False, **{typed: "x"}) == ([], message)
+    assert findings(karpenter_strict="false", **{typed: "x"}) == ([], [])
 
 
-@pytest.mark.parametrize("name", ["karpenter_version", "karpenter_tools", "worker_pools", "pools", "lifecycle_ttl"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("karpenter_paused", "karpenter_cluster", "karpenter_version", "lifecycle_max_deletes", "disruption_nodes"),
+        *("status_html", "retirement_rule", "retirment_rules", "machines_pools", "Repair_TTL", "karpenter_stirct"),
+    ],
+)
+@pytest.mark.parametrize("in_playbook", [True, False])
+def test_any_other_unknown_name_warns_stops_or_is_ignored_as_karpenter_strict_says(name, in_playbook):
+    stops, warnings = findings(in_playbook, **{name: "x"})
+    assert (stops, len(warnings)) == ([], 1)
+    assert findings(in_playbook, karpenter_strict=" Yes", **{name: "x"}) == (warnings, [])
+    assert findings(in_playbook, karpenter_strict=False, **{name: "x"}) == ([], [])
+
+
+@pytest.mark.parametrize(
+    "name", ["worker_pools", "pools", "lifecycle_ttl", "machine_provider_id", "report_summary", "disruption_result"]
+)
 def test_other_variables_are_left_alone(name):
-    assert list(find({name: "x"})) == []
+    assert findings(karpenter_strict=True, **{name: "x"}) == ([], [])
+
+
+def test_a_strictness_that_cannot_be_read_stops_the_run():
+    assert findings(karpenter_strict="ture") == (["Invalid karpenter_strict: 'ture' is neither true nor false."], [])

@@ -137,7 +137,7 @@ def test_counts_distinct_volumes_by_driver_against_the_limits():
 def test_fields_narrow_the_entries_and_the_reads():
     world = World(b.running("a"), b.pod("p", "a"))
     assert world.plan(STEP, fields=["Ready"]).returned["nodes"] == [{"name": "node-a", "ready": True}]
-    assert world.reads == ["nodeclaims", "nodes", "nodepools"]
+    assert world.reads == ["nodepools", "nodeclaims", "nodes"]
 
 
 def test_limit_keeps_the_troubled_ones():

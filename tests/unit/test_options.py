@@ -13,7 +13,16 @@ from ..steps import prepare
 
 @pytest.mark.parametrize(
     ("text", "seconds"),
-    [("90s", 90), (" 15m\n", 900), ("1h30m", 5400), ("1.5h", 5400), ("1H30M", 5400), ("500ms", 0.5)],
+    [
+        ("90s", 90),
+        (" 15m\n", 900),
+        ("1h30m", 5400),
+        ("1.5h", 5400),
+        ("1H30M", 5400),
+        ("500ms", 0.5),
+        ("30d", 2592000),
+        ("1D12h", 129600),
+    ],
 )
 def test_reads_go_durations(text, seconds):
     assert parsing.duration("ttl", text) == timedelta(seconds=seconds)
@@ -21,7 +30,8 @@ def test_reads_go_durations(text, seconds):
 
 @pytest.mark.parametrize("option", ["ttl", "launch_ttl", "initialization_ttl"])
 @pytest.mark.parametrize(
-    "text", ["15", 15, "0", "0s", "-5m", "15m later", "1d", "1w", "m", "1h 30m", "15M", "9" * 400 + "h", True]
+    "text",
+    ["15", 15, "0", "0s", "-5m", "15m later", "d", "1d1d", "1d-1h", "1w", "m", "1h 30m", "15M", "9" * 400 + "h", True],
 )
 def test_refuses_other_durations_with_the_options_name_and_an_example(option, text):
     with pytest.raises(Failure, match=f"Invalid {option}: .*15m"):

@@ -43,7 +43,7 @@ def test_warns_of_what_does_not_pair_one_to_one():
         b.running("orphan")[1], b.running("shared"), second_claim, b.running("twins"), b.node("twins", name="twin")
     )
     plan = world.plan(STEP)
-    assert (plan.changes, set(warned(plan))) == ([], {"node-orphan", "node-shared", "twins"})
+    assert (actions(plan), set(warned(plan))) == ({"shared": "mirrored"}, {"node-orphan", "other", "twins"})
 
 
 def test_a_claim_that_lost_its_node_goes_unknown():

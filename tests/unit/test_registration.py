@@ -15,7 +15,7 @@ def test_syncs_the_node_then_the_pool_then_the_claim():
         b.node("a", labels={"team": "node", "own": "x"}, annotations={"own": "y"}, finalizers=["example.com/other"]),
     )
     (change,) = world.plan(STEP).changes
-    assert [write.source.kind for write in change.writes] == ["Node", "NodeClaim"]
+    assert [write.source.kind for write in change.operations] == ["Node", "NodeClaim"]
     world.run(STEP)
     node = world.node("a")
     assert labels(node) == {
@@ -91,10 +91,10 @@ def test_a_missing_taint_is_a_warning_unless_it_is_to_be_rejected():
 
 def test_finishes_a_run_that_ended_after_the_node_even_when_rejecting():
     world = World(b.joined("a"))
-    (change,) = world.plan(STEP).changes
-    world.apply(change._replace(writes=change.writes[:1]))
+    world.kill_after(1)
+    assert world.survive(STEP)
     (change,) = world.plan(STEP, missing_taint="reject").changes
-    assert (change.action, [write.source.kind for write in change.writes]) == ("registered", ["NodeClaim"])
+    assert (change.action.name, [write.source.kind for write in change.operations]) == ("registered", ["NodeClaim"])
 
 
 def test_leaves_pending_hooks_to_karpenter():
@@ -104,12 +104,13 @@ def test_leaves_pending_hooks_to_karpenter():
 
 @pytest.mark.parametrize("status", ["True", "False"])
 def test_a_decided_claim_only_has_its_generation_refreshed(status):
-    world = World(b.claim("a", b.condition("Registered", status, "Why", 9, observedGeneration=0)), b.node("a"))
+    node = b.node("a", labels={b.REGISTERED: "true"} if status == "True" else {})
+    world = World(b.claim("a", b.condition("Registered", status, "Why", 9, observedGeneration=0)), node)
     world.run(STEP)
     assert conditions(world.claim("a"))["Registered"] == b.condition(
         "Registered", status, "Why", 9, observedGeneration=1
     )
-    assert world.node("a") == b.node("a")
+    assert world.node("a") == node
 
 
 def test_leaves_a_deleting_claim_alone():
@@ -131,7 +132,7 @@ def test_registers_without_a_pool_write(pools):
     if pools != "gone":
         world.add(b.pool(conditions=[b.condition("NodeRegistrationHealthy")] if pools == "healthy" else []))
     (change,) = world.plan(STEP).changes
-    assert (change.action, change.pool_change) == ("registered", None)
+    assert (change.action.name, change.pool_change) == ("registered", None)
 
 
 @pytest.mark.parametrize(
@@ -151,10 +152,10 @@ def test_defers_to_a_live_karpenter_only(lease, options, defers):
     )
 
 
-def test_a_settled_fleet_costs_one_list():
+def test_a_settled_fleet_costs_no_list_of_all_the_nodes():
     world = World(b.fleet(3))
     assert world.plan(STEP).returned == {"unfinished": 0}
-    assert world.reads == ["nodeclaims"]
+    assert world.reads == ["nodepools", "nodeclaims", f"nodes !{b.REGISTERED}", f"nodes !{b.INITIALIZED}"]
 
 
 def test_counts_the_claims_that_later_steps_still_need():

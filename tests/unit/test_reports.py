@@ -4,10 +4,8 @@ import re
 from prometheus_client.parser import text_string_to_metric_families
 
 from ansible_collections.nodeops.karpenter.plugins.filter.filters import summarize
-from ansible_collections.nodeops.karpenter.plugins.module_utils import _result
-from ansible_collections.nodeops.karpenter.plugins.module_utils._cluster.reconcile import Outcome
-from ansible_collections.nodeops.karpenter.plugins.module_utils._report import markdown, metrics, text
-from ansible_collections.nodeops.karpenter.plugins.plugin_utils._status_table import status_table
+from ansible_collections.nodeops.karpenter.plugins.module_utils._report import markdown, metrics, result, text
+from ansible_collections.nodeops.karpenter.plugins.module_utils._report.fleet.table import status_table
 
 from ..sandbox import builders as b
 from ..sandbox.binaries import ROOT
@@ -16,17 +14,15 @@ from .world import World
 HOSTILE = 'x"} 1\n# [link](x) `<b>` @all | \x1b[2J'
 
 
-def result_of(plan):
-    changes = {change.subject.key: change for change in plan.changes}
-    outcome = Outcome(plan, changes, [write for change in plan.changes for write in change.writes])
-    return _result.build(outcome, check_mode=False, diff_mode=True)
+def result_of(world, step, *, check=False, **options):
+    return result.of_writing(world.outcome(step, check=check, **options), check_mode=check, diff_mode=True)
 
 
 def test_a_thousand_nodes_take_a_few_lines():
     world = World(
         *(b.overdue(f"old{n:03}") for n in range(600)), *(b.overdue(f"young{n:03}", n / 60) for n in range(400))
     )
-    assert text.lines(summarize({"liveness": result_of(world.plan("liveness", max_deletions=500))}))[2:] == [
+    assert text.lines(summarize({"liveness": result_of(world, "liveness", max_deletions=500)}))[2:] == [
         "    deleted (RegistrationTimeout): old000, old001, old002, old003, old004 and 495 more",
         "    waiting (MaxDeletionsReached): old500, old501, old502, old503, old504 and 95 more"
         " - Its time is up, but this pass has reached max_deletions (500)",
@@ -36,9 +32,9 @@ def test_a_thousand_nodes_take_a_few_lines():
 
 def test_the_result_stays_small_however_large_the_objects_are():
     notes = {f"note-{n}": "x" * 5000 for n in range(40)}
-    result = result_of(World(*(b.joined(f"c{n}", annotations=notes) for n in range(250))).plan("registration"))
-    assert len(json.dumps(result)) < 300_000
-    assert "more writes are not shown" in result["diff"][-1]["prepared"]
+    returned = result_of(World(*(b.joined(f"c{n}", annotations=notes) for n in range(250))), "registration")
+    assert len(json.dumps(returned)) < 300_000
+    assert "more writes are not shown" in returned["diff"][-1]["prepared"]
 
 
 def test_cluster_text_stays_text_in_every_form(tmp_path):
@@ -87,8 +83,8 @@ def test_the_status_explains_a_pool_that_is_gone():
 
 def test_an_empty_selection_is_told_from_a_settled_one():
     world = World(b.running("a"))
-    assert result_of(world.plan("liveness"))["msg"] == "Nothing to change."
-    assert result_of(world.plan("liveness", names=[]))["msg"] == "Nothing to change, as nothing is selected."
+    assert result_of(world, "liveness")["msg"] == "Nothing to change."
+    assert result_of(world, "liveness", names=[])["msg"] == "Nothing to change, as nothing is selected."
 
 
 def test_the_status_tells_apart_the_nodes_of_a_rejected_claim():

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.nodeops.karpenter.plugins.module_utils._model import pod_resources
-from ansible_collections.nodeops.karpenter.plugins.module_utils._model import quantities as q
+from ansible_collections.nodeops.karpenter.plugins.module_utils._kubernetes import pod_resources
+from ansible_collections.nodeops.karpenter.plugins.module_utils._kubernetes import quantities as q
 
 from ..sandbox import builders as b
 

@@ -1,26 +1,27 @@
-"""Plain objects to plan on, and to fold a plan's patches into."""
+"""Plain objects in memory, and steps run on them by the real engine."""
 
 import copy
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 
-import jsonpatch
-
-from ansible_collections.nodeops.karpenter.plugins.module_utils._cluster.patches import locked_patch
-from ansible_collections.nodeops.karpenter.plugins.module_utils._model.snapshot import Snapshot
+from ansible_collections.nodeops.karpenter.plugins.module_utils._cluster.client import Client
+from ansible_collections.nodeops.karpenter.plugins.module_utils._common.errors import Forbidden
 
 from ..looks import taint_keys
 from ..sandbox.builders import DISRUPTED
 from ..steps import prepare
+from .memory import MemoryApi
 
 # A Wednesday.
 NOW = datetime(2026, 3, 4, 12, 0, tzinfo=timezone.utc)
 
 
-class World:
+class Killed(BaseException):
+    """Raised ahead of a request, it ends a run as a kill would."""
+
+
+class World(MemoryApi):
     def __init__(self, *items, has_pool_crd=True):
-        self.objects = {}
-        self.has_pool_crd = has_pool_crd
-        self.reads = []
+        super().__init__(NOW, has_pool_crd=has_pool_crd)
         self.add(*items)
 
     def add(self, *items):
@@ -28,71 +29,110 @@ class World:
             for obj in [item] if isinstance(item, dict) else item:
                 self.objects[obj["kind"], obj["metadata"]["name"]] = copy.deepcopy(obj)
 
+    def remove(self, kind, *names):
+        for name in names:
+            del self.objects[kind, name]
+
     def claim(self, name):
         return self.objects.get(("NodeClaim", name))
 
     def node(self, of):
-        return self.objects["Node", f"node-{of}"]
+        return self.objects.get(("Node", f"node-{of}"))
 
     def pool(self, name="default"):
         return self.objects["NodePool", name]
 
-    def all(self, kind):
-        return [obj for key, obj in sorted(self.objects.items()) if key[0] == kind]
-
     def tainted(self, key=DISRUPTED):
         return [node["metadata"]["name"].removeprefix("node-") for node in self.all("Node") if key in taint_keys(node)]
 
-    def snapshot(self):
-        def fetch(source):
-            assert not source.label_selector, "only the real server evaluates selectors"
-            self.reads.append(source.plural + (" metadata" if source.metadata_only else ""))
-            return [source.trim(copy.deepcopy(obj)) for obj in self.all(source.kind)]
+    def deleting(self, kind="NodeClaim"):
+        return [obj["metadata"]["name"] for obj in self.all(kind) if "deletionTimestamp" in obj["metadata"]]
 
-        return Snapshot(fetch, has_pool_crd=self.has_pool_crd)
+    @property
+    def reads(self):
+        return [_describe(request) for request in self.requests if request.verb == "list"]
 
-    def plan(self, step, snapshot=None, **options):
-        planner, _ = prepare(step, **options)
-        return planner(snapshot or self.snapshot(), NOW)
+    @property
+    def writes(self):
+        return [request for request in self.requests if request.method != "GET" and request.plural != "events"]
+
+    def pass_time(self, **length):
+        self.now += timedelta(**length)
+
+    def refuse(self, matches):
+        """From now on a policy refuses these requests."""
+
+        def before(request):
+            if matches(request):
+                raise Forbidden("denied by policy", 403)
+
+        self.before = before
+
+    def once_before(self, matches, act):
+        def before(request):
+            if matches(request):
+                self.before = lambda request: None
+                act()
+
+        self.before = before
+
+    def kill_after(self, writes):
+        """End the next run just ahead of the write that follows so many."""
+        last = len(self.writes) + writes
+
+        def kill():
+            self.before = kill_again
+            raise Killed
+
+        def kill_again(request):
+            raise Killed
+
+        self.once_before(lambda request: request.method != "GET" and len(self.writes) == last, kill)
+
+    def outcome(self, step, *, check=False, **options):
+        client = Client(self)
+        client.wait = lambda seconds: self.pass_time(seconds=seconds)
+        return prepare(step, **options).run(client, check_mode=check)
+
+    def survive(self, step, **options):
+        """Run a step that may be killed. Returns whether it was."""
+        try:
+            self.run(step, **options)
+        except Killed:
+            return True
+        finally:
+            self.before = lambda request: None
+        return False
+
+    def plan(self, step, **options):
+        """The first plan, with nothing sent."""
+        return _last_plan(self.outcome(step, check=True, **options))
 
     def run(self, step, **options):
-        """Plan and apply until nothing is left, and return the last plan."""
-        planner, _ = prepare(step, **options)
-        snapshot = self.snapshot()
-        for _round in range(12):
-            plan = planner(snapshot, NOW)
-            if not plan.changes:
-                return plan
-            for change in plan.changes[: plan.batch]:
-                snapshot.progress.attempted[change.action].add(change.subject.key)
-                if self.apply(change):
-                    snapshot.progress.done[change.action].add(change.subject.key)
-            snapshot.expire()
-        raise AssertionError(f"{step} never settles")
+        """A whole run that must go well. Returns its last plan."""
+        return _last_plan(self.outcome(step, **options))
 
-    def apply(self, change):
-        if change.pool_change:
-            self.apply(change.pool_change)
-        return all(map(self._write, change.writes))
 
-    def _write(self, write):
-        key = write.source.kind, write.before["metadata"]["name"]
-        version = self.objects[key]["metadata"]["resourceVersion"]
-        if version != write.before["metadata"]["resourceVersion"]:
-            return False
-        if write.after is None:
-            del self.objects[key]
-            return True
-        self.objects[key] = copy.deepcopy(
-            jsonpatch.apply_patch(self.objects[key], locked_patch(write.before, write.after))
-        )
-        assert write.source.trim(self.objects[key]) == write.after
-        self.objects[key]["metadata"]["resourceVersion"] = str(int(version) + 1)
-        return True
+def _last_plan(outcome):
+    if outcome.failure:
+        raise outcome.failure
+    assert not outcome.errors
+    outcome.last_plan.warnings = {text: list(names) for text, names in outcome.warnings.items()}
+    return outcome.last_plan
+
+
+def _describe(request):
+    narrowing = "metadata" if request.metadata_only else request.query.get("labelSelector", "")
+    on_node = request.query.get("fieldSelector", "") if request.plural == "pods" else ""
+    return f"{request.plural} {narrowing or on_node}".strip()
 
 
 def actions(plan):
-    return {change.subject.name: change.action for change in plan.changes}
+    return {change.subject.name: change.action.name for change in plan.changes + plan.later}
+
+
+def done(outcome):
+    return {name: change.action.name for (_kind, name), change in outcome.changes.items()}
 
 
 def waiting(plan):

@@ -11,15 +11,31 @@ from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode
 
-from .._common.errors import ClusterUnavailable, Failure, Forbidden, RequestFailed
+from .._common.errors import ClusterUnavailable, Declined, Failure, Forbidden, RequestFailed, ServerTrouble
 from .._common.prose import shortened
-from .._model.objects import Object
+from .._kubernetes.objects import Object
 from .transport import Transient, Transport
 
 TRIES = 6
 _TRIES_ON_TIMEOUT = 2
 _FIRST_DELAY = 0.1
 _LONGEST_RETRY_AFTER = 30
+_DECLINING_WORDS = (
+    "more than one poddisruptionbudget",
+    "pdb disruptions allowed is negative",
+    "disruptedpods map too big",
+    "because it is being terminated",
+)
+# The permissions that the base RBAC lacks, and the opt-in overlays that have them.
+_OVERLAYS = {
+    ("create", "pods/eviction"): ["termination"],
+    ("delete", "pods"): ["termination"],
+    ("delete", "nodes"): ["termination"],
+    ("list", "volumeattachments"): ["termination", "verdicts"],
+    ("list", "persistentvolumeclaims"): ["termination", "verdicts"],
+    ("list", "events"): ["verdicts"],
+    ("patch", "nodepools"): ["pause"],
+}
 
 
 class Request(NamedTuple):
@@ -34,6 +50,10 @@ class Request(NamedTuple):
     query: Mapping[str, Any] = {}
     body: Any = None
     metadata_only: bool = False
+
+    @property
+    def is_eviction(self) -> bool:
+        return self.subresource == "eviction"
 
     @property
     def method(self) -> str:
@@ -53,16 +73,21 @@ class Request(NamedTuple):
         return self.plural + (f"/{self.subresource}" if self.subresource else "")
 
     @property
-    def permission(self) -> str:
-        group = self.api_version.rpartition("/")[0] if self.plural else ""
-        return f"the verb '{self.verb}' on '{self.resource}'" + (f" in the API group '{group}'" if group else "")
+    def remedy(self) -> str:
+        """What to do if RBAC refuses it."""
+        text = f"Grant the verb '{self.verb}' on '{self.resource}'"
+        if self.plural and "/" in self.api_version:
+            text += f" in the API group '{self.api_version.partition('/')[0]}'"
+        if overlays := _OVERLAYS.get((self.verb, self.resource)):
+            folders = " or ".join(f"deploy/kubernetes/{overlay}" for overlay in overlays)
+            text += f", as the overlay {folders} does"
+        return f"{text}."
 
     @property
     def headers(self) -> dict[str, str]:
         accept = "application/json"
         if self.metadata_only:
-            kind = "PartialObjectMetadataList" if self.verb == "list" else "PartialObjectMetadata"
-            accept = f"application/json;as={kind};g=meta.k8s.io;v=v1,{accept}"
+            accept = f"application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,{accept}"
         content_type = "application/json-patch+json" if self.verb == "patch" else "application/json"
         return {"Accept": accept, "Content-Type": content_type, "User-Agent": "nodeops.karpenter"}
 
@@ -93,14 +118,16 @@ class Api:
             try:
                 return self._try(request, may_have_landed=may_have_landed)
             except Transient as trouble:
-                may_have_landed |= trouble.status != 429
-                timeouts += trouble.timed_out
+                if trouble.status != 429:
+                    may_have_landed = True
+                if trouble.timed_out:
+                    timeouts += 1
                 if attempt == tries or timeouts == _TRIES_ON_TIMEOUT:
                     message = (
                         f"Cannot {request.verb} {request.resource} at {self.server} after {attempt} tries: {trouble}. "
                         "Check the address, the network and the server's health."
                     )
-                    raise RequestFailed(message, trouble.status, may_have_landed=may_have_landed) from None
+                    raise ServerTrouble(message, trouble.status, may_have_landed=may_have_landed) from None
                 time.sleep(max(trouble.retry_after, _FIRST_DELAY * 2 ** (attempt - 1) * random.uniform(0.5, 1)))
         raise AssertionError("unreachable")
 
@@ -108,13 +135,12 @@ class Api:
         response = self._transport.exchange(request.method, request.path, request.headers, request.body)
         if response.status < 300:
             self._date = response.headers.get("Date", "")
-            # Nothing needs the reply to a write, and there are thousands of them.
-            reply = _json_object(response.data) if request.method == "GET" else {}
+            reply = _json_object(response.data)
             if reply is None:
                 raise Transient("the reply was cut short, or is not from a Kubernetes API server")
             return reply
         said = shortened(str((_json_object(response.data) or {}).get("message") or response.reason), 400)
-        if response.status == 429 or response.status >= 500:
+        if _is_worth_retrying(request, response.status, said):
             retry_after = response.headers.get("Retry-After", "")
             wait = min(int(retry_after), _LONGEST_RETRY_AFTER) if retry_after.isdecimal() else 0
             raise Transient(f"it answered {response.status} ({said})", response.status, retry_after=wait)
@@ -129,10 +155,26 @@ class Api:
                 else "There were none: give host its own api_key or client_cert, or name a kubeconfig that has a user."
             )
             return ClusterUnavailable(f"{self.server} did not accept the credentials ({status} Unauthorized). {remedy}")
+        if _is_declined_eviction(request, status, said):
+            return Declined(said, status, may_have_landed=may_have_landed)
         if status == 403:
-            remedy = f" Grant {request.permission}." if " cannot " in said else ""
+            remedy = f" {request.remedy}" if " cannot " in said else ""
             return Forbidden(f"May not {action} (403): {said}.{remedy}", status)
         return RequestFailed(f"Cannot {action} ({status}): {said}.", status, may_have_landed=may_have_landed)
+
+
+def _is_declined_eviction(request: Request, status: int, said: str) -> bool:
+    """Whether the server says "not now". It gives a 500 for a pod under two PDBs, and a 403 in a few odd states."""
+    if not request.is_eviction:
+        return False
+    return status == 429 or (status in (403, 500) and any(words in said.lower() for words in _DECLINING_WORDS))
+
+
+def _is_worth_retrying(request: Request, status: int, said: str) -> bool:
+    # A webhook that is down is the trouble of the objects that it covers, and the server has already waited for it.
+    if "failed calling webhook" in said or _is_declined_eviction(request, status, said):
+        return False
+    return status == 429 or status >= 500
 
 
 def _json_object(data: bytes) -> Object | None:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from .._model.objects import Object
+from typing import Any
+
+from .._kubernetes import objects
+from .._kubernetes.objects import Object
 
 
 def changed_parts(before: Object, after: Object) -> tuple[Object, Object]:
@@ -27,21 +30,31 @@ def locked_patch(before: Object, after: Object) -> list[Object]:
     """A JSON Patch that the server refuses if anyone has written to the object since it was read."""
     import jsonpatch
 
-    lock = {"op": "replace", "path": "/metadata/resourceVersion", "value": before["metadata"]["resourceVersion"]}
-    return [lock, *jsonpatch.make_patch(*changed_parts(before, after)).patch]
+    lock = {"op": "replace", "path": "/metadata/resourceVersion", "value": objects.version(before)}
+    return [lock, *jsonpatch.make_patch(*_intended(before, after)).patch]
 
 
 def has_landed(before: Object, after: Object, latest: Object) -> bool:
-    """Whether the latest version holds everything that the write was to change."""
-    return _holds(*changed_parts(before, after), latest)
+    """Whether the latest version holds everything that the write was to change. It may hold more."""
+    return _holds(*_intended(before, after), latest)
 
 
-def _holds(old: Object, new: Object, latest: Object) -> bool:
-    for key in {**old, **new}:
-        left, right, found = old.get(key), new.get(key), latest.get(key)
-        if isinstance(left, dict) and isinstance(right, dict):
-            if not _holds(left, right, found or {}):
-                return False
-        elif found != right:
-            return False
-    return True
+def _intended(before: Object, after: Object) -> tuple[Object, Object]:
+    return changed_parts(before, objects.at_version(after, objects.version(before)))
+
+
+def _holds(old: Any, new: Any, found: Any) -> bool:
+    if isinstance(old, dict) or isinstance(new, dict):
+        old, new, found = old or {}, new or {}, found or {}
+        return all(_holds(old.get(key), new.get(key), found.get(key)) for key in {**old, **new})
+    if isinstance(old, list) or isinstance(new, list):
+        were, wanted, are = (set(map(_gist, entries or ())) for entries in (old, new, found))
+        return wanted - were <= are and are.isdisjoint(were - wanted)
+    return bool(found == new)
+
+
+def _gist(entry: Any) -> Any:
+    """What a finalizer, taint, owner or condition means. The server may fill in or drop its other fields."""
+    if not isinstance(entry, dict):
+        return entry
+    return tuple(entry.get(name) or "" for name in ("key", "effect", "uid", "type", "status", "reason"))

@@ -2,89 +2,101 @@
 
 from __future__ import annotations
 
-import uuid
-from typing import NamedTuple
-
-from .._common.clock import format_time
-from .._common.errors import RequestFailed
-from .._model import objects
-from .._model.objects import Object
-from .._model.plan import Change, Write
+from .._common.errors import Declined, Failure, RequestFailed, ServerTrouble
+from .._engine.operations import Delete, Evict, Fate, Operation, Patch, Receipt
+from .._kubernetes import objects
+from .._kubernetes.objects import Object
 from . import patches, read
-from .api import Api, Request
+from .api import TRIES, Api, Request
 
-EVENT_NAMESPACE = "default"
 # By default the server parses a patched object strictly, only to send warnings that we would not read.
 _NO_FIELD_WARNINGS = {"fieldValidation": "Ignore"}
+# A stale lock gets 409, but a patch whose list index is gone gets 422 before the lock is looked at.
+_MAY_BE_A_RACE = (404, 409, 422)
+# No reply, or a gateway's timeout: the server may still be at work on the request.
+_UNANSWERED = (0, 504)
 
 
-class Receipt(NamedTuple):
-    """If the write has not landed, it lost a race. `latest` is None for an object that is gone."""
-
-    landed: bool
-    latest: Object | None
-
-
-def send(api: Api, write: Write) -> Receipt:
+def send(api: Api, operation: Operation) -> Receipt:
+    if operation.source.kind == "Pod":
+        return _remove_pod(api, operation)
     try:
-        api.send(_request(write))
+        reply = api.send(_request(operation))
+    except ServerTrouble as error:
+        return _after_lost_replies(api, operation, error)
     except RequestFailed as error:
-        # A stale lock gets 409, but a patch whose list index is gone gets 422 before the lock is looked at.
-        if error.status not in (404, 409, 422):
+        if error.status not in _MAY_BE_A_RACE:
             raise
-        latest = read.get(api, write.source, write.before)
-        if latest and latest["metadata"]["resourceVersion"] == write.before["metadata"]["resourceVersion"]:
-            raise
-        # After a lost reply, the race that we lost may have been against our own first try.
-        return Receipt(error.may_have_landed and _has_landed(write, latest), latest)
-    # It keeps its old resourceVersion, so a further write to it would lose its race and read it again.
-    return Receipt(landed=True, latest=write.after)
+        return _after_conflict(api, operation, error)
+    latest = operation.source.trim(reply) if reply.get("kind") == operation.source.kind else None
+    if isinstance(operation, Delete):
+        return Receipt(Fate.LANDED, latest if latest and objects.is_deleting(latest) else None)
+    if not _has_landed(operation, latest):
+        title = f"{operation.source.kind} {objects.name(operation.before)}"
+        problem = f"The server changed the write to {title}, and stored something else."
+        raise RequestFailed(f"{problem} Look for a mutating webhook or admission policy that undoes it.", 200)
+    return Receipt(Fate.LANDED, latest, is_own_version=True)
 
 
-def leave_event(api: Api, change: Change) -> None:
-    if change.event is None:
-        return
-    source, obj, _after = change.writes[-1]
-    name, now = objects.name(obj), format_time(api.now)
-    event = {
-        # The name is fixed before the first try, so that a retry cannot leave a second Event.
-        "metadata": {"name": f"{name[:200].rstrip('.-')}.{uuid.uuid4().hex[:16]}"},
-        "involvedObject": {
-            "apiVersion": source.api_version,
-            "kind": source.kind,
-            "name": name,
-            "uid": obj["metadata"]["uid"],
-        },
-        "type": change.event.type,
-        "reason": change.event.reason,
-        "message": change.message,
-        "source": {"component": "nodeops.karpenter"},
-        "firstTimestamp": now,
-        "lastTimestamp": now,
-        "count": 1,
-    }
+def _remove_pod(api: Api, operation: Operation) -> Receipt:
+    """A pod is locked by its uid alone, so a conflict means that it is gone. We may not get pods to look."""
     try:
-        api.send(Request("create", "v1", "events", namespace=EVENT_NAMESPACE, body=event))
+        api.send(_request(operation))
+    except Declined as refusal:
+        return Receipt(Fate.DECLINED, explanation=str(refusal))
     except RequestFailed as error:
-        if error.status != 409:
+        if error.status not in (404, 409):
             raise
+        return Receipt(Fate.LANDED if error.may_have_landed else Fate.LOST_RACE)
+    return Receipt(Fate.LANDED)
 
 
-def _request(write: Write) -> Request:
-    source, before, after = write
-    target = source.api_version, source.plural, objects.name(before)
-    if after is None:
-        preconditions = {key: before["metadata"][key] for key in ("uid", "resourceVersion")}
-        return Request(
-            "delete", *target, body={"kind": "DeleteOptions", "apiVersion": "v1", "preconditions": preconditions}
-        )
-    subresource = "status" if after.get("status") != before.get("status") else ""
-    patch = patches.locked_patch(before, after)
-    return Request("patch", *target, subresource, query=_NO_FIELD_WARNINGS, body=patch, metadata_only=True)
+def _after_conflict(api: Api, operation: Operation, error: RequestFailed) -> Receipt:
+    latest = read.get(api, operation.source, objects.name(operation.before), TRIES)
+    if latest and objects.version(latest) == objects.version(operation.before):
+        raise error
+    # After a lost reply, the race that we lost may have been against our own first try.
+    was_ours = error.may_have_landed and _has_landed(operation, latest)
+    return Receipt(Fate.LANDED if was_ours else Fate.LOST_RACE, latest)
 
 
-def _has_landed(write: Write, latest: Object | None) -> bool:
-    is_gone = latest is None or latest["metadata"]["uid"] != write.before["metadata"]["uid"]
-    if write.after is None:
-        return is_gone or objects.is_deleting(latest or {})
-    return not is_gone and patches.has_landed(write.before, write.after, latest or {})
+def _after_lost_replies(api: Api, operation: Operation, error: ServerTrouble) -> Receipt:
+    if not error.may_have_landed:
+        raise error
+    try:
+        latest = read.get(api, operation.source, objects.name(operation.before), tries=2)
+    except Failure:
+        raise ServerTrouble(f"{error} The write may have landed.", error.status, may_have_landed=True) from None
+    if not _has_landed(operation, latest):
+        raise ServerTrouble(str(error), error.status, may_have_landed=error.status in _UNANSWERED)
+    return Receipt(Fate.LANDED, latest)
+
+
+def _has_landed(operation: Operation, latest: Object | None) -> bool:
+    if latest is None or objects.uid(latest) != objects.uid(operation.before):
+        return not isinstance(operation, Patch) or _lets_it_go(operation)
+    if not isinstance(operation, Patch):
+        return objects.is_deleting(latest)
+    return patches.has_landed(operation.before, operation.after, latest)
+
+
+def _lets_it_go(patch: Patch) -> bool:
+    return objects.is_deleting(patch.after) and not objects.finalizers(patch.after)
+
+
+def _request(operation: Operation) -> Request:
+    source, metadata = operation.source, operation.before["metadata"]
+    request = Request("", source.api_version, source.plural, metadata["name"], namespace=metadata.get("namespace", ""))
+    if isinstance(operation, Patch):
+        subresource = "status" if operation.after.get("status") != operation.before.get("status") else ""
+        patch = patches.locked_patch(operation.before, operation.after)
+        return request._replace(verb="patch", subresource=subresource, query=_NO_FIELD_WARNINGS, body=patch)
+    preconditions = {key: metadata[key] for key in ("uid", "resourceVersion") if key in metadata}
+    options: Object = {"kind": "DeleteOptions", "apiVersion": "v1", "preconditions": preconditions}
+    if isinstance(operation, Evict):
+        identity = {"name": metadata["name"], "namespace": metadata["namespace"]}
+        eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": identity, "deleteOptions": options}
+        return request._replace(verb="create", subresource="eviction", body=eviction)
+    if operation.grace_seconds is not None:
+        options["gracePeriodSeconds"] = operation.grace_seconds
+    return request._replace(verb="delete", body=options)

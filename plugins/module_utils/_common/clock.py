@@ -11,14 +11,37 @@ _GO_DURATION = re.compile(r"[-+]?(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|\u00b5s|\u0
 _LONGEST_GO_DURATION = timedelta(microseconds=2**63 // 1000)
 
 
+# Far enough from the ends of Python's calendar that any Go duration can be added or taken away.
+EARLIEST = datetime(1000, 1, 1, tzinfo=timezone.utc)
+LATEST = datetime(9000, 1, 1, tzinfo=timezone.utc)
+
+
 @lru_cache(maxsize=4096)
-def parse_time(text: str) -> datetime:
-    """An RFC 3339 timestamp, to the second."""
-    return datetime.fromisoformat(re.sub(r"[.,]\d+", "", text.upper()).replace("Z", "+00:00"))
+def parse_time(text: str) -> datetime | None:
+    """An RFC 3339 timestamp, to the second. None for any other text, and for the year 0000, which CRDs admit."""
+    try:
+        moment = datetime.fromisoformat(re.sub(r"[.,]\d+", "", text.upper()).replace("Z", "+00:00"))
+    except ValueError:
+        return None
+    if moment.tzinfo is None:
+        return None
+    return max(EARLIEST, min(LATEST, moment))
 
 
 def format_time(moment: datetime) -> str:
     return moment.astimezone(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def optional_time(moment: datetime | None) -> str | None:
+    return None if moment is None else format_time(moment)
+
+
+def spoken_time(moment: datetime, now: datetime) -> str:
+    """For a sentence: 20:00 UTC if that is later today, and otherwise with its date."""
+    moment = moment.astimezone(timezone.utc)
+    if moment.date() == now.astimezone(timezone.utc).date():
+        return moment.strftime("%H:%M UTC")
+    return moment.strftime("%Y-%m-%d %H:%M UTC")
 
 
 def parse_duration(text: str) -> timedelta | None:
@@ -39,3 +62,13 @@ def format_duration(duration: timedelta) -> str:
     minutes, seconds = divmod(max(0, int(duration.total_seconds())), 60)
     hours, minutes = divmod(minutes, 60)
     return "".join(f"{count}{unit}" for count, unit in ((hours, "h"), (minutes, "m"), (seconds, "s")) if count) or "0s"
+
+
+def format_age(duration: timedelta) -> str:
+    """Only as exact as a reader cares, such as 2d18h, 3h5m or 45s."""
+    if duration < timedelta(minutes=1):
+        return format_duration(duration)
+    if duration < timedelta(days=1):
+        return format_duration(timedelta(minutes=duration // timedelta(minutes=1)))
+    hours = duration.seconds // 3600
+    return f"{duration.days}d{hours}h" if hours else f"{duration.days}d"

@@ -10,6 +10,7 @@ class Failure(Exception):
 class InvalidOption(Failure):
     def __init__(self, option: str, problem: str) -> None:
         super().__init__(f"Invalid {option}: {problem}")
+        self.problem = problem
 
 
 class RequestFailed(Failure):
@@ -23,6 +24,14 @@ class RequestFailed(Failure):
 
 class Forbidden(RequestFailed):
     pass
+
+
+class Declined(RequestFailed):
+    """An eviction that the server will not allow now, and may allow later."""
+
+
+class ServerTrouble(RequestFailed):
+    """A request used up its tries. If the next ones do too, the fault is not their objects'."""
 
 
 class ClusterUnavailable(Failure):

@@ -5,28 +5,87 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from .clock import parse_duration
 from .errors import InvalidOption
 from .prose import shortened
 
 _LONGEST_SELECTOR = 4096
+_TRUE = ("true", "yes", "on", "y", "t", "1")
+_FALSE = ("false", "no", "off", "n", "f", "0")
+
+
+class AnyCase(list[str]):
+    """Choices that are accepted in any letter case."""
+
+    def __contains__(self, value: object) -> bool:
+        return self.spelling(value) is not None
+
+    def spelling(self, value: object) -> str | None:
+        return next((choice for choice in self if choice.lower() == str(value).strip().lower()), None)
+
+
+class Share(NamedTuple):
+    """A number of nodes, or a percentage of a pool."""
+
+    amount: int
+    is_percentage: bool = False
+
+    def of(self, size: int) -> int:
+        # Percentages round up, so that a small pool is not frozen.
+        return (self.amount * size + 99) // 100 if self.is_percentage else self.amount
+
+    def __str__(self) -> str:
+        return f"{self.amount}%" if self.is_percentage else str(self.amount)
+
+
+def is_blank(value: object) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def flag(option: str, value: object) -> bool:
+    text = str(value).strip().lower()
+    if text not in _TRUE + _FALSE:
+        raise InvalidOption(option, f"{shown(value)} is neither true nor false.")
+    return text in _TRUE
+
+
+def share(option: str, value: object) -> Share:
+    found = re.fullmatch(r"([0-9]{1,9}) ?(%?)", str(value).strip())
+    if found is None or (found[2] and int(found[1]) > 100):
+        raise InvalidOption(option, f"{shown(value)} is neither a whole number nor a percentage, such as 2 or 10%.")
+    return Share(int(found[1]), bool(found[2]))
+
+
+def count(option: str, value: object) -> int:
+    if not re.fullmatch(r"[0-9]{1,9}", str(value).strip()):
+        raise InvalidOption(option, f"{shown(value)} is not a whole number, 0 or more.")
+    return int(str(value))
 
 
 def duration(option: str, value: object) -> timedelta:
     text = str(value).strip()
     if re.fullmatch(r"[0-9.]+M", text):
         raise InvalidOption(option, f"{shown(text)} could mean months. Write minutes in lower case, such as 15m.")
-    parsed = parse_duration(text.lower())
+    parsed = _with_days(text.lower())
     if parsed is None or parsed <= timedelta(0):
-        problem = f"{shown(text)} is not a positive duration in hours, minutes and seconds, such as 90s, 15m or 1h30m."
+        problem = f"{shown(text)} is not a positive duration, such as 90s, 15m, 1h30m or 30d."
         raise InvalidOption(option, problem)
     return parsed
 
 
+def _with_days(text: str) -> timedelta | None:
+    """Go's syntax, which may follow a number of days."""
+    found = re.fullmatch(r"([0-9]{1,5}(?:\.[0-9]+)?)d([0-9].*)?", text)
+    if found is None:
+        return parse_duration(text)
+    rest = parse_duration(found[2] or "0s")
+    return None if rest is None else timedelta(days=float(found[1])) + rest
+
+
 def optional_duration(option: str, value: object) -> timedelta | None:
-    return None if value is None or not str(value).strip() else duration(option, value)
+    return None if is_blank(value) else duration(option, value)
 
 
 def durations_by_pool(option: str, values: Mapping[Any, Any] | None) -> dict[str, timedelta]:
@@ -61,15 +120,6 @@ def bounded(option: str, value: int, lowest: int, highest: int | None = None) ->
         bounds = f"{lowest} or more" if highest is None else f"from {lowest} to {highest}"
         raise InvalidOption(option, f"{value} is not a whole number {bounds}.")
     return value
-
-
-def flag(option: str, value: object) -> bool:
-    word = str(value).strip().lower()
-    if word in ("true", "yes", "on", "y", "t", "1"):
-        return True
-    if word in ("false", "no", "off", "n", "f", "0"):
-        return False
-    raise InvalidOption(option, f"{shown(value)} is not true or false.")
 
 
 def shown(value: object) -> str:

@@ -4,18 +4,28 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from .._model import conditions
-from .._model.objects import Object
+from .._kubernetes import conditions
+from .._kubernetes.objects import Object
 
 _PREFIX = "karpenter_reconcile_"
 _LAST_SUCCESS = "last_success_timestamp_seconds"
 _JOB = "karpenter_reconcile"
+# The gauges that count one action of one step, by pool.
+_COUNTED_ACTIONS = {
+    "machines_launched": ("launch", "launched", "Machines that the last pass launched."),
+    "launches_failed": ("launch", "launch_failed", "Launches that failed in the last pass."),
+    "pods_evicted": ("termination", "evicted", "Pods that the last pass evicted."),
+    "pods_deleted": ("termination", "pod_deleted", "Pods that the last pass deleted at a drain's deadline."),
+    "machines_released": ("termination", "released", "Machines that the last pass released."),
+    "nodes_retired": ("retirement", "retired", "Nodes whose claims the last pass deleted under a retirement rule."),
+    "nodes_repaired": ("repair", "repaired", "Broken nodes whose claims the last pass deleted."),
+}
 
 Samples = Iterable[tuple[tuple[str, ...], float]]
 
@@ -107,12 +117,42 @@ def _of_pass(summary: Object, now: float) -> _Gauges:
         ("nodepool",),
         (((pool,), status == conditions.TRUE) for pool, status in health.items() if status != conditions.UNKNOWN),
     )
+    _add_machines(gauges, steps)
+    _add_pauses(gauges, summary.get("paused", ()))
     errors = (((name,), step["counts"]["errors"]) for name, step in steps.items())
     gauges.add("errors", "Errors in each step of the last pass.", ("step",), errors)
     if summary["duration"] is not None:
         gauges.add("duration_seconds", "How long the last pass took.", (), [((), summary["duration"])])
     gauges.add("last_pass_timestamp_seconds", "When the last pass ended, well or not.", (), [((), now)])
     return gauges
+
+
+def _add_machines(gauges: _Gauges, steps: Object) -> None:
+    for name, (step, action, help_text) in _COUNTED_ACTIONS.items():
+        totals = [total for total in steps.get(step, {}).get("totals", ()) if total["action"] == action]
+        gauges.add(name, help_text, ("nodepool",), (((total["node_pool"],), total["count"]) for total in totals))
+    leaving = steps.get("termination", {}).get("leaving", ())
+    gauges.add(
+        "machines_leaving",
+        "Machines that are being drained or terminated.",
+        ("nodepool",),
+        (((pool["node_pool"],), pool["count"]) for pool in leaving),
+    )
+    gauges.add(
+        "machine_leaving_seconds",
+        "How long the machine that began to leave first has been leaving.",
+        ("nodepool",),
+        (((pool["node_pool"],), pool["seconds"]) for pool in leaving),
+    )
+    rules = steps.get("retirement", {}).get("rules", ())
+    due = (((rule["name"],), rule["due"]) for rule in rules)
+    gauges.add("nodes_due", "Nodes that a retirement rule finds due.", ("rule",), due)
+
+
+def _add_pauses(gauges: _Gauges, pauses: Sequence[Object]) -> None:
+    gauges.add("paused", "1 while the cluster or any pool is paused, and otherwise 0.", (), [((), 1 if pauses else 0)])
+    own = (((pause["node_pool"],), 1) for pause in pauses if not pause["cluster"])
+    gauges.add("nodepool_paused", "1 for a pool that has a pause of its own.", ("nodepool",), own)
 
 
 def _previous_success(path: Path) -> float | None:

@@ -5,11 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from .._common.prose import counted
-from .._model.objects import Object
+from .._kubernetes.objects import Object
+from .._steps.catalog import STEPS
 
-_STEPS = ("registration", "initialization", "liveness", "ready_condition", "capacity_type", "disruption_taint")
+# Not a step: this entry of the results carries the warnings about the pass's variables.
+VARIABLES = "variables"
+
 _LISTS = ("changes", "waiting", "errors")
+# What some steps return beside the common result, and reports show.
+_EXTRAS = ("rules", "leaving")
 
 
 def build(
@@ -18,8 +22,14 @@ def build(
     ran = {name: result for name, result in results.items() if result}
     steps = {name: _step(result, most_entries) for name, result in ran.items() if _is_worth_a_line(name, result)}
     pools = (pool for result in ran.values() for pool in result.get("node_pools") or ())
+    connected = [result for result in ran.values() if result.get("server")] or [{}]
+    # A step that failed may not have got as far as the pools.
+    pauses = [result["paused"] for result in ran.values() if result.get("paused")] or [()]
     return {
+        "server": connected[0].get("server", ""),
+        "context": connected[0].get("context", ""),
         "cluster": cluster,
+        "paused": [dict(pause) for pause in pauses[-1]],
         "check_mode": check_mode,
         "changed": any(step["changed"] for step in steps.values()),
         "failed": any(step["failed"] for step in steps.values()),
@@ -27,36 +37,36 @@ def build(
         "counts": {
             key: sum(step["counts"][key] for step in steps.values()) for key in ("changed", "waiting", "errors")
         },
+        "warnings": list(ran.get(VARIABLES, {}).get("warnings", ())),
         "steps": steps,
         "pool_health": {pool["name"]: pool["health"] for pool in pools},
     }
 
 
-def headline(summary: Object) -> str:
-    counts = summary["counts"]
-    changes = counted(counts["changed"], "change") + (" to make (check run)" if summary["check_mode"] else "")
-    verdict = "FAILED. " if summary["failed"] else ""
-    return f"{verdict}{changes}, {counts['waiting']} waiting, {counted(counts['errors'], 'error')}."
-
-
 def _is_worth_a_line(name: str, result: Mapping[str, Any]) -> bool:
-    """A task that only reads, such as the call to EC2, shows only if it failed."""
-    return name in _STEPS or "counts" in result or bool(result.get("failed"))
+    """A task that only reads, such as the call to EC2, shows only if it failed or warns."""
+    if name == VARIABLES:
+        return False
+    writes = name in STEPS and not STEPS[name].read_only
+    return writes or "counts" in result or bool(result.get("failed") or result.get("warnings"))
 
 
 def _step(result: Mapping[str, Any], most_entries: int) -> Object:
     failed = bool(result.get("failed"))
     counts = {"changed": 0, "waiting": 0, "errors": 0, "unchanged": 0, **result.get("counts", {})}
+    # A step that fails as a whole is one error.
+    if failed and not counts["errors"]:
+        counts["errors"] = 1
     return {
         "changed": bool(result.get("changed")),
         "failed": failed,
         "msg": "Nothing to do." if result.get("skipped") else result.get("msg", ""),
-        # A step that fails as a whole is one error.
-        "counts": {**counts, "errors": max(counts["errors"], int(failed))},
+        "counts": counts,
         **{name: [_entry(entry) for entry in list(result.get(name, ()))[:most_entries]] for name in _LISTS},
         "totals": [dict(total) for total in result.get("totals", ())],
         "waiting_totals": [dict(total) for total in result.get("waiting_totals", ())],
         "warnings": list(result.get("warnings", ())),
+        **{name: [dict(entry) for entry in result[name]] for name in _EXTRAS if name in result},
     }
 
 

@@ -6,16 +6,18 @@ from collections import Counter
 from collections.abc import Iterator
 
 from .._common.prose import shortened, some
-from .._model.objects import Object
-from .._wording import label
-from .summary import headline
+from .._kubernetes.objects import Object
+from .wording import headline, label, pause_lines, rule_lines, whereabouts
 
 _MOST_EXPLAINED = 3
 _WIDEST = 400
+_SELF_EXPLANATORY = ("marked_healthy", "noted_timeout", "started", "finalizer_added", "handed_over", "evicted")
 
 
 def lines(summary: Object) -> list[str]:
-    found = [f"Cluster {shortened(summary['cluster'], _WIDEST)}: {headline(summary)}"]
+    found = [f"{whereabouts(summary)} Cluster {shortened(summary['cluster'], _WIDEST)}: {headline(summary)}"]
+    found += pause_lines(summary.get("paused", ()))
+    found += (f"warning: {shortened(warning, _WIDEST)}" for warning in summary.get("warnings", ()))
     first_to_fail: dict[str, str] = {}
     for name, step in summary["steps"].items():
         message = shortened(step["msg"], 2 * _WIDEST)
@@ -23,7 +25,12 @@ def lines(summary: Object) -> list[str]:
             first = first_to_fail.setdefault(message, name)
             message = f"FAILED. {message}" if first == name else f"FAILED, as {first} did."
         found.append(f"{name}: {message}")
-        details = (*_changes(step, check_mode=summary["check_mode"]), *_waiting(step), *_errors(step))
+        details = (
+            *_changes(step, check_mode=summary["check_mode"]),
+            *_waiting(step),
+            *_errors(step),
+            *rule_lines(step),
+        )
         found += (f"    {shortened(line, _WIDEST)}" for line in details)
     return found
 
@@ -33,30 +40,38 @@ def _changes(step: Object, *, check_mode: bool) -> Iterator[str]:
         # These are all among the waiting ones, which say why.
         if action != "marked_waiting":
             names = [
-                entry["name"] for entry in step["changes"] if (entry["action"], entry["reason"]) == (action, reason)
+                _name(entry) for entry in step["changes"] if (entry["action"], entry["reason"]) == (action, reason)
             ]
-            why = "" if reason.lower() == action or action == "marked_healthy" else f" ({reason})"
+            why = "" if reason.lower() == action or action in _SELF_EXPLANATORY else f" ({reason})"
             yield f"{label(action, check_mode=check_mode)}{why}: {some(names, total=count) if names else count}"
 
 
 def _waiting(step: Object) -> Iterator[str]:
     for (reason,), count in _summed(step["waiting_totals"], "reason").items():
         entries = [entry for entry in step["waiting"] if entry["reason"] == reason]
-        names = some([entry["name"] for entry in entries], total=count) if entries else count
+        names = some([_name(entry) for entry in entries], total=count) if entries else count
         messages = {entry["message"] for entry in entries}
         if len(messages) == 1:
             yield f"waiting ({reason}): {names} - {messages.pop()}"
         elif len(entries) == count <= _MOST_EXPLAINED:
-            yield from (f"waiting ({reason}): {entry['name']} - {entry['message']}" for entry in entries)
+            yield from (f"waiting ({reason}): {_name(entry)} - {entry['message']}" for entry in entries)
         else:
             yield f"waiting ({reason}): {names}"
+            if entries and "node" in entries[0]:
+                yield f"such as {_name(entries[0])} - {entries[0]['message']}"
 
 
 def _errors(step: Object) -> Iterator[str]:
     # The step's own message gives the first cause.
     for entry in step["errors"][:_MOST_EXPLAINED]:
         if entry["message"] not in step["msg"]:
-            yield f"error: {entry['name']} - {entry['message']}"
+            yield f"error: {_name(entry)} - {entry['message']}"
+
+
+def _name(entry: Object) -> str:
+    """Operators know a machine by its Node."""
+    is_other = entry.get("kind") == "NodeClaim" and entry.get("node", entry["name"]) != entry["name"]
+    return f"{entry['name']} ({entry['node']})" if is_other else str(entry["name"])
 
 
 def _summed(totals: list[Object], *columns: str) -> Counter[tuple[str, ...]]:

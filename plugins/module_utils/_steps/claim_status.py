@@ -4,44 +4,35 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from .._model import conditions, objects, sources
-from .._model.conditions import CLAIM_DEPENDENTS, Condition
-from .._model.objects import Object
-from .._model.plan import Change, Plan, Subject, Waiting, Write, differing
-from .._model.snapshot import Snapshot
+from .._engine.operations import Patch, differing
+from .._engine.plan import Action, Change, Plan, Waiting
+from .._karpenter import claims, sources, status
+from .._kubernetes import conditions
+from .._kubernetes.conditions import Condition
+from .._kubernetes.objects import Object
+
+MARKED_WAITING = Action("marked_waiting", "marked {} as waiting", "would mark {} as waiting")
+REFRESHED = Action("refreshed", "refreshed {}", "would refresh {}")
 
 
-def condition_write(claim: Object, condition: Condition, now: datetime) -> Write:
-    return Write(sources.NODE_CLAIMS, claim, conditions.with_condition(claim, condition, now, CLAIM_DEPENDENTS))
+def with_condition(claim: Object, condition: Condition, now: datetime) -> Object:
+    return status.with_condition(claim, condition, now, status.CLAIM_DEPENDENTS)
 
 
-def keep_waiting(plan: Plan, claim: Object, condition: Condition, now: datetime) -> None:
-    """Report the claim as waiting, and have its condition say why."""
-    subject = Subject.of_claim(claim)
-    writes = differing(condition_write(claim, condition, now))
-    plan.add(Change(subject, "marked_waiting", condition.reason, condition.message, writes))
+def condition_patch(claim: Object, condition: Condition, now: datetime) -> Patch:
+    return Patch(sources.NODE_CLAIMS, claim, with_condition(claim, condition, now))
+
+
+def keep_waiting(plan: Plan, patch: Patch, condition: Condition) -> None:
+    """Report a claim as waiting, and send the patch that has its condition say why."""
+    subject = claims.subject(patch.before)
+    plan.add(Change(subject, MARKED_WAITING, condition.reason, condition.message, differing(patch)))
     plan.waiting.append(Waiting(subject, condition.reason, condition.message))
 
 
 def refresh(plan: Plan, claim: Object, type_: str, now: datetime) -> None:
     """A decided condition is final. Only a stale observedGeneration is brought up to date."""
-    if conditions.is_stale(claim, type_):
-        writes = (condition_write(claim, conditions.read(claim, type_), now),)
+    if status.is_stale(claim, type_):
+        patch = condition_patch(claim, conditions.read(claim, type_), now)
         message = f"{type_} was for an older generation"
-        plan.add(Change(Subject.of_claim(claim), "refreshed", "StaleGeneration", message, writes))
-
-
-def pool_of(snapshot: Snapshot, claim: Object) -> Object | None:
-    """The claim's NodePool, unless the one that made it has been replaced by another of the same name."""
-    pool = snapshot.pool(objects.pool_name(claim))
-    made_by = [owner["uid"] for owner in objects.owners(claim) if owner["kind"] == "NodePool"]
-    return None if pool is None or (made_by and pool["metadata"]["uid"] not in made_by) else pool
-
-
-def pool_health_change(pool: Object, health: Condition, now: datetime) -> Change | None:
-    writes = differing(Write(sources.NODE_POOLS, pool, conditions.with_condition(pool, health, now)))
-    if not writes:
-        return None
-    action = "marked_healthy" if health.status == conditions.TRUE else "marked_unhealthy"
-    subject = Subject("NodePool", objects.name(pool), objects.name(pool))
-    return Change(subject, action, health.reason, health.message or "A node has registered", writes)
+        plan.add(Change(claims.subject(claim), REFRESHED, "StaleGeneration", message, (patch,)))

@@ -1,118 +1,126 @@
-"""The guard of disruption_taint: which nodes may get the taint, and which may keep a new one."""
+"""The guard of disruption_taint and retirement: which nodes may be taken out of service now."""
 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from .._model import conditions, keys
-from .._model.fleet import Blocker, Fleet, PoolState, counts_toward_budget, structural_blockers
-from .._model.plan import Plan
-from .._model.snapshot import Key, grouped
-from .._model.state_node import StateNode
+from .._common.prose import some
+from .._engine.plan import Key, Plan, Subject, Waiting
+from .._karpenter import blockers, keys
+from .._karpenter.blockers import Blocker
+from .._karpenter.fleet import Fleet
+from .._karpenter.machine import Machine
+from .._karpenter.pools import counts_toward_budget
+from .._karpenter.workloads import Workloads
 
-Refusal = tuple[StateNode, list[Blocker]]
+_MOST_BLOCKERS_SHOWN = 5
+
+
+class Refusal(NamedTuple):
+    machine: Machine
+    # What the machine itself has against it, and what its pool's limits have.
+    blockers: list[Blocker]
+    objections: list[Blocker]
 
 
 @dataclass
-class Verdicts:
-    passed: list[StateNode] = field(default_factory=list)
+class Decisions:
+    passed: list[Machine] = field(default_factory=list)
     refused: list[Refusal] = field(default_factory=list)
-    # They fit the budget only once an overlapping pass has taken its later taints back.
-    undecided: list[StateNode] = field(default_factory=list)
-
-
-def is_confirmed(state: StateNode) -> bool:
-    """Whether our default taint has passed its recheck, which the claim's condition records."""
-    if state.claim is None or state.our_taint is None or state.our_taint.key != keys.DISRUPTED_TAINT:
-        return False
-    return conditions.is_true(state.claim, keys.DISRUPTION_REASON)
-
-
-def forced(candidates: list[StateNode]) -> Verdicts:
-    """Even force needs a Node that has a claim and is not being deleted."""
-    verdicts = Verdicts()
-    for state in candidates:
-        if blockers := [blocker for blocker in structural_blockers(state) if blocker.reason != "NotInitialized"]:
-            verdicts.refused.append((state, blockers))
-        else:
-            verdicts.passed.append(state)
-    return verdicts
-
-
-def warn_of_void_protections(fleet: Fleet, plan: Plan, states: list[StateNode]) -> None:
-    if void := [name for state in states for name in fleet.void_protections(state)]:
-        rule = 'Only "true" protects, or on a pod a duration such as 48h'
-        plan.warn(f"{rule}, so {keys.DO_NOT_DISRUPT_ANNOTATION} has no effect on", *void)
 
 
 class Guard:
-    def __init__(self, fleet: Fleet, reason: str, key: str, releasing: set[Key]) -> None:
+    """It counts each machine that it lets through, so one guard serves one plan.
+
+    The taints of the `uncounted` machines do not count against a budget: they are about to go, or to be decided anew.
+    """
+
+    def __init__(self, fleet: Fleet, workloads: Workloads, key: str, uncounted: set[Key]) -> None:
+        self.taken: Counter[str] = Counter()
         self._fleet = fleet
-        self._reason = reason
+        self._workloads = workloads
         self._key = key
-        self._releasing = releasing
+        self._uncounted = uncounted
+        self._out: dict[str, int] = {}
+        self._newly_out: Counter[str] = Counter()
 
-    def admit(self, candidates: list[StateNode]) -> Verdicts:
-        """Choose among untainted nodes, by name."""
-        verdicts = Verdicts()
-        out: Counter[str] = Counter()
-        for name in {state.node_pool for state in candidates}:
-            out[name] = sum(map(self._is_out, self._fleet.pool(name).members))
-        # Nodes that are already out go last, so that the choice does not depend on which writes have landed.
-        for state in sorted(candidates, key=lambda state: state.unavailable):
-            blockers = self._fleet.blockers(state)
-            if counts_toward_budget(state) and state.node_pool:
-                blockers += self._overspends(self._fleet.pool(state.node_pool), out[state.node_pool], 1)
-            if blockers:
-                verdicts.refused.append((state, blockers))
-            else:
-                verdicts.passed.append(state)
-                out[state.node_pool] += not self._is_out(state)
-        return verdicts
-
-    def recheck(self, pending: list[StateNode], fresh: set[Key], *, patient: bool) -> Verdicts:
-        """Decide which unconfirmed taints stay. `fresh` are those that this run wrote."""
-        verdicts = Verdicts()
-        if pending:
-            # Only pods that were listed after the taint was seen can show that none slipped in ahead of it.
-            self._fleet.snapshot.renew_pods()
-        for name, states in grouped(pending, lambda state: state.node_pool).items():
-            self._recheck_pool(verdicts, self._fleet.pool(name), states, fresh, patient=patient)
-        return verdicts
-
-    def _recheck_pool(
-        self, verdicts: Verdicts, pool: PoolState, pending: list[StateNode], fresh: set[Key], *, patient: bool
-    ) -> None:
-        ours = {state.key for state in pending}
-        racing = not ours.isdisjoint(fresh)
-        # A later taint whose pass does not take it back may have been rechecked before ours landed. Then ours goes.
-        rivals = [] if racing and not patient else [s for s in pool.members if s.key not in ours and self._may_yield(s)]
-        contenders = {state.key for state in pending + rivals}
-        out = sum(state.unavailable if state.key in contenders else self._is_out(state) for state in pool.members)
-        kept = []
-        for state in sorted(pending + rivals, key=_seniority):
-            cost = int(not state.unavailable)
-            blockers = self._fleet.blockers(state) + self._overspends(pool, out, cost) if state.key in ours else []
-            if blockers:
-                verdicts.refused.append((state, blockers))
+    def admit(
+        self,
+        candidates: Iterable[Machine],
+        objections_to: Callable[[Machine], list[Blocker]],
+        *,
+        explained: int = 0,
+        may_read_pods: bool = True,
+    ) -> Decisions:
+        """Decide in order. Pods are read only for machines that the limits let through, and the first `explained`."""
+        decisions = Decisions()
+        unread = []
+        # Each machine that turned out blocked earns a look at one more, so that few rounds of reading are needed.
+        look_ahead = 0
+        for machine in candidates:
+            is_known = self._workloads.knows(machine)
+            refusal = Refusal(machine, self.blockers(machine), objections_to(machine))
+            if refusal.blockers or refusal.objections:
+                if not is_known and len(decisions.refused) < explained:
+                    unread.append(machine)
+                if is_known and not refusal.objections:
+                    look_ahead += 1
+                decisions.refused.append(refusal)
                 continue
-            out += cost
-            if state.key in ours:
-                kept.append(state)
-        (verdicts.undecided if racing and self._overspends(pool, out, 0) else verdicts.passed).extend(kept)
+            if not is_known and may_read_pods:
+                unread.append(machine)
+                if look_ahead:
+                    look_ahead -= 1
+                    continue
+            decisions.passed.append(machine)
+            self._take(machine)
+        self._workloads.need(unread)
+        return decisions
 
-    def _is_out(self, state: StateNode) -> bool:
-        tainted = state.disrupted or state.has_taint(self._key)
-        return state.unavailable or (tainted and state.key not in self._releasing)
+    def blockers(self, machine: Machine) -> list[Blocker]:
+        """All that can be told from what has been read."""
+        if self._workloads.knows(machine):
+            return blockers.find(machine, self._workloads, self._fleet.now)
+        return [*blockers.structural(machine), *blockers.of_node(machine)]
 
-    def _may_yield(self, state: StateNode) -> bool:
-        return state.our_taint is not None and not is_confirmed(state) and state.key not in self._releasing
+    def overspends(self, machine: Machine, reason: str) -> list[Blocker]:
+        """The budget that this machine would exceed, if any."""
+        if not (counts_toward_budget(machine) and machine.node_pool):
+            return []
+        pool = self._fleet.pool_state(machine.node_pool)
+        limit, out, planned = pool.limit(reason), self.out(pool.name), self._newly_out[pool.name]
+        # A node that holds a taint of ours has been paid for. One that is merely not Ready has not.
+        is_paid_for = machine.our_taint is not None and not machine.unavailable and self.is_out(machine)
+        wanted = out + planned if is_paid_for else out + planned + 1
+        return [pool.objection(reason, out, planned)] if limit is not None and wanted > limit else []
 
-    def _overspends(self, pool: PoolState, out: int, more: int) -> list[Blocker]:
-        limit = pool.limit(self._reason)
-        return [pool.objection(self._reason, out)] if limit is not None and out + more > limit else []
+    def is_out(self, machine: Machine) -> bool:
+        tainted = machine.disrupted or machine.has_taint(self._key)
+        return machine.unavailable or (tainted and machine.key not in self._uncounted)
+
+    def out(self, pool_name: str) -> int:
+        if pool_name not in self._out:
+            pool = self._fleet.pool_state(pool_name)
+            self._out[pool_name] = len(list(filter(self.is_out, pool.members))) + len(pool.stragglers)
+        return self._out[pool_name]
+
+    def _take(self, machine: Machine) -> None:
+        self.taken[machine.node_pool] += 1
+        if not self.is_out(machine):
+            self._newly_out[machine.node_pool] += 1
 
 
-def _seniority(state: StateNode) -> tuple[str, str]:
-    return state.our_taint.time_added if state.our_taint else "", state.name
+def held(subject: Subject, causes: list[Blocker], **details: object) -> Waiting:
+    message = some([cause.message for cause in causes], 2, separator="; ")
+    listed = [cause.as_json() for cause in causes[:_MOST_BLOCKERS_SHOWN]]
+    return Waiting(subject, causes[0].reason, message, {**details, "blockers": listed})
+
+
+def warn_of_void_protections(plan: Plan, workloads: Workloads, machines: Iterable[Machine]) -> None:
+    known = filter(workloads.knows, machines)
+    if void := [name for machine in known for name in blockers.void_protections(machine, workloads)]:
+        rule = 'Only "true" protects, or on a pod a duration such as 48h'
+        plan.warn(f"{rule}, so {keys.DO_NOT_DISRUPT_ANNOTATION} has no effect on", *void)

@@ -3,128 +3,186 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from datetime import datetime
 from typing import Any, NamedTuple
 
 from .._common import parsing
 from .._common.clock import format_duration
-from .._model import conditions, keys, objects, sources
-from .._model.conditions import FALSE, TRUE, UNKNOWN, Condition
-from .._model.deadlines import KARPENTER_TTL, Deadline, Timeouts
-from .._model.objects import Object
-from .._model.plan import Change, Event, Plan, Subject, Waiting, Write
-from .._model.readiness import initialized_condition
-from .._model.snapshot import Snapshot
-from . import claim_status, leader
+from .._common.grouping import grouped
+from .._engine.operations import Delete
+from .._engine.plan import Action, Change, Event, Plan, Waiting
+from .._engine.snapshot import Snapshot
+from .._engine.step import Step
+from .._karpenter import claims, keys, sources
+from .._karpenter.deadlines import KARPENTER_TTL, Deadline, Timeouts
+from .._karpenter.fleet import Fleet
+from .._karpenter.readiness import initialized_condition
+from .._kubernetes import conditions, objects
+from .._kubernetes.conditions import FALSE, TRUE
+from .._kubernetes.objects import Object
+from .._kubernetes.sources import NODES
+from . import deletions, pool_health, selection
+from .control import DEFER_ARGUMENTS, Control, ControlOptions
 from .selection import Selection, warn_of_unknown_pools
 
-# The Nodes are listed again before each batch, so this bounds how old that knowledge can get.
-BATCH = 100
+DELETED = Action("deleted", "deleted {}", "would delete {}")
+
+TTL_ARGUMENTS: dict[str, Object] = {"ttl": {"type": "str", "default": "15m"}, "pool_ttls": {"type": "dict"}}
+_TIME_IS_UP = {"ttl_left": 0}
 
 
 class Options(NamedTuple):
-    selection: Selection = Selection()
-    timeouts: Timeouts = Timeouts()
-    max_deletions: int = 100
+    selection: Selection
+    control: ControlOptions
+    timeouts: Timeouts
+    max_deletions: int
 
     @classmethod
     def parse(cls, params: Mapping[str, Any]) -> Options:
-        timeouts = Timeouts(
-            parsing.duration("ttl", params["ttl"]),
-            parsing.durations_by_pool("pool_ttls", params["pool_ttls"]),
-            parsing.optional_duration("launch_ttl", params["launch_ttl"]),
-            parsing.optional_duration("initialization_ttl", params["initialization_ttl"]),
-        )
-        return cls(Selection.parse(params), timeouts, parsing.bounded("max_deletions", params["max_deletions"], 0))
+        max_deletions = parsing.bounded("max_deletions", params["max_deletions"], 0)
+        return cls(Selection.parse(params), ControlOptions.parse(params), parse_timeouts(params), max_deletions)
 
 
-def plan(snapshot: Snapshot, options: Options, now: datetime) -> Plan:
-    result = Plan(batch=BATCH, verify=sources.NODES)
-    expired = []
-    for claim in options.selection.claims(snapshot, result):
-        verdict = _judge(snapshot, claim, options.timeouts.running(claim), now)
-        if isinstance(verdict, Deadline):
-            expired.append((verdict, claim))
-        elif verdict is not None:
-            result.waiting.append(verdict)
-
-    expired.sort(key=lambda pair: (pair[0].since, pair[1]["metadata"]["creationTimestamp"], objects.name(pair[1])))
-    room = max(0, options.max_deletions - len(snapshot.progress.done["deleted"]))
-    result.changes = [_deletion(snapshot, claim, deadline, now) for deadline, claim in expired[:room]]
-    limit = f"max_deletions ({options.max_deletions})"
-    for _deadline, claim in expired[room:]:
-        message = f"Its time is up, but this pass has reached {limit}"
-        result.waiting.append(Waiting(Subject.of_claim(claim), "MaxDeletionsReached", message, {"ttl_left": 0}))
-        result.warn(f"{limit} is reached, so these expired NodeClaims wait for a later pass", objects.name(claim))
-
-    if not snapshot.progress.done["deleted"]:
-        _warn_of_idle_options(result, snapshot, options.timeouts, now)
-    return result
+class _Expired(NamedTuple):
+    claim: Object
+    deadline: Deadline
 
 
-def _judge(snapshot: Snapshot, claim: Object, deadlines: list[Deadline], now: datetime) -> Deadline | Waiting | None:
-    """The deadline that the claim is to be deleted for, or why it waits, or None if it has met them all."""
-    spared = None
-    for deadline in deadlines:
-        if not deadline.left(now):
-            spared = _reprieve(snapshot, claim, deadline)
-            if spared is None:
-                return deadline
-    upcoming = [deadline for deadline in deadlines if deadline.left(now)]
-    if not upcoming:
-        return spared
-    first = min(upcoming, key=lambda deadline: deadline.left(now))
-    message = f"{format_duration(first.left(now))} left to become {first.condition}"
-    return Waiting(Subject.of_claim(claim), "WithinTTL", message, {"ttl_left": int(first.left(now).total_seconds())})
-
-
-def _reprieve(snapshot: Snapshot, claim: Object, deadline: Deadline) -> Waiting | None:
-    """A claim that may only be waiting for our next pass is spared."""
-    if deadline.condition == keys.REGISTERED and conditions.read(claim, keys.REGISTERED).status == FALSE:
-        return None
-    nodes = snapshot.live_nodes_of(claim)
-    if not nodes:
-        return None
-    if deadline.condition != keys.INITIALIZED:
-        reason, why = "NodeHasJoined", f"Node {objects.name(nodes[0])} has joined"
-    elif initialized_condition(claim, nodes).status == TRUE:
-        reason, why = "NodeIsReady", "it passes the initialization checks"
-    else:
-        return None
-    return Waiting(Subject.of_claim(claim), reason, f"Its time is up, but it is spared: {why}", {"ttl_left": 0})
-
-
-def _deletion(snapshot: Snapshot, claim: Object, deadline: Deadline, now: datetime) -> Change:
-    cause = conditions.read(claim, deadline.condition).reason
-    message = f"Not {deadline.condition} within {format_duration(deadline.ttl)}" + (f" ({cause})" if cause else "")
-    return Change(
-        Subject.of_claim(claim),
-        "deleted",
-        deadline.reason,
-        message,
-        (Write(sources.NODE_CLAIMS, claim, None),),
-        Event("Warning", deadline.reason),
-        # A claim that timed out initializing did register, so it says nothing against its pool.
-        None if deadline.condition == keys.INITIALIZED else _pool_failure(snapshot, claim, now),
+def parse_timeouts(params: Mapping[str, Any]) -> Timeouts:
+    return Timeouts(
+        parsing.duration("ttl", params["ttl"]),
+        parsing.durations_by_pool("pool_ttls", params["pool_ttls"]),
+        parsing.optional_duration("launch_ttl", params.get("launch_ttl")),
+        parsing.optional_duration("initialization_ttl", params.get("initialization_ttl")),
+        parsing.durations_by_pool("pool_initialization_ttls", params.get("pool_initialization_ttls")),
     )
 
 
-def _pool_failure(snapshot: Snapshot, claim: Object, now: datetime) -> Change | None:
-    pool = claim_status.pool_of(snapshot, claim)
-    if pool is None or conditions.read(pool, keys.NODE_REGISTRATION_HEALTHY).status != UNKNOWN:
+def plan(snapshot: Snapshot, options: Options) -> Plan:
+    result, fleet = Plan(), Fleet(snapshot)
+    control = Control(fleet, result, options.control)
+    running = [(claim, options.timeouts.running(claim)) for claim in options.selection.claims(fleet, result)]
+    if not snapshot.progress.attempted:
+        _warn_of_idle_options(result, fleet, control, options.timeouts)
+    if any(not deadline.left(fleet.now) for _claim, deadlines in running for deadline in deadlines):
+        # No lock covers a Node that joins late, so the Nodes are the last list before the deletes.
+        snapshot.need(sources.LEADER_LEASES, NODES)
+
+    expired = []
+    for claim, deadlines in running:
+        judgement = _judge(fleet, claim, deadlines)
+        if isinstance(judgement, Deadline):
+            expired.append(_Expired(claim, judgement))
+        elif judgement is not None:
+            result.waiting.append(judgement)
+
+    progress = snapshot.progress
+    room = max(0, options.max_deletions - len(progress.done[DELETED]) - len(progress.uncertain[DELETED]))
+    queue = _in_order(expired, snapshot)
+    deletions.in_batches(result, _deletions(fleet, control, queue[:room]))
+    limit = f"max_deletions ({options.max_deletions})"
+    for claim, _deadline in queue[room:]:
+        message = f"Its time is up, but this pass has reached {limit}"
+        warning = f"{limit} is reached, so these expired NodeClaims wait for a later pass"
+        result.waiting.append(Waiting(claims.subject(claim), "MaxDeletionsReached", message, _TIME_IS_UP, warning))
+    return result
+
+
+def _in_order(expired: list[_Expired], snapshot: Snapshot) -> list[_Expired]:
+    """The oldest first. A pool in which deletes are being refused goes last, so that it starves no other."""
+    failed = snapshot.progress.failed[DELETED]
+    refusing = {claims.pool_name(one.claim) for one in expired if claims.subject(one.claim).key in failed}
+    return sorted(
+        (one for one in expired if claims.subject(one.claim).key not in failed),
+        key=lambda one: (
+            claims.pool_name(one.claim) in refusing,
+            one.deadline.since,
+            objects.created(one.claim),
+            objects.name(one.claim),
+        ),
+    )
+
+
+def _judge(fleet: Fleet, claim: Object, deadlines: list[Deadline]) -> Deadline | Waiting | None:
+    """The deadline that the claim is to be deleted for, or why it waits, or None if no clock is running."""
+    subject = claims.subject(claim)
+    spared = None
+    for deadline in deadlines:
+        if deadline.left(fleet.now):
+            continue
+        if reprieve := _reprieve(fleet, claim, deadline):
+            spared = Waiting(subject, reprieve[0], f"Its time is up, but it is spared: {reprieve[1]}", _TIME_IS_UP)
+        elif pause := deletions.paused(fleet, subject):
+            return pause._replace(details=_TIME_IS_UP)
+        else:
+            return deadline
+    upcoming = [deadline for deadline in deadlines if deadline.left(fleet.now)]
+    if not upcoming:
+        return spared
+    first = min(upcoming, key=lambda deadline: deadline.end)
+    left = first.left(fleet.now)
+    message = f"{format_duration(left)} left to become {first.condition}"
+    return Waiting(subject, "WithinTTL", message, {"ttl_left": int(left.total_seconds())})
+
+
+def _reprieve(fleet: Fleet, claim: Object, deadline: Deadline) -> tuple[str, str] | None:
+    """Why a claim is spared, as one that may only be waiting for our next pass is."""
+    if shared := deletions.shared_machine(fleet, claim):
+        return shared
+    registered = conditions.read(claim, keys.REGISTERED)
+    if registered.reason == "ProviderIDInUse":
+        return registered.reason, "it has been waiting for another claim's machine"
+    if deadline.condition == keys.INITIALIZED:
+        passes = initialized_condition(claim, fleet.live_nodes_of(claim)).status == TRUE
+        return ("NodeIsReady", "it passes the initialization checks") if passes else None
+    if deadline.condition == keys.REGISTERED and registered.status == FALSE:
         return None
-    launched = conditions.read(claim, keys.LAUNCHED)
-    if launched.status == TRUE:
-        reason, message = "RegistrationFailed", f"NodeClaim {objects.name(claim)} launched and never registered"
-    else:
-        reason = launched.reason or "LaunchFailed"
-        message = launched.message or f"NodeClaim {objects.name(claim)} never launched"
-    return claim_status.pool_health_change(pool, Condition(keys.NODE_REGISTRATION_HEALTHY, FALSE, reason, message), now)
+    nodes = fleet.live_nodes_with(claims.provider_id(claim))
+    return ("NodeHasJoined", f"Node {objects.name(nodes[0])} has joined") if nodes else None
 
 
-def _warn_of_idle_options(result: Plan, snapshot: Snapshot, timeouts: Timeouts, now: datetime) -> None:
-    warn_of_unknown_pools(snapshot, result, "pool_ttls", timeouts.pool_ttls)
+def _deletions(fleet: Fleet, control: Control, expired: list[_Expired]) -> list[Change]:
+    # A claim that timed out initializing did register, so it says nothing against its pool.
+    blaming = [one for one in expired if one.deadline.condition != keys.INITIALIZED and fleet.pool_of(one.claim)]
+    pool_changes: dict[str, Change | None] = {}
+    for name, of_pool in grouped(blaming, lambda one: claims.pool_name(one.claim)).items():
+        timeouts = [
+            pool_health.Timeout(claim, deadline.end, bool(control.of_claim(claim))) for claim, deadline in of_pool
+        ]
+        change = pool_health.after_timeouts(fleet, fleet.pool(name) or {}, timeouts)
+        pool_changes |= {objects.uid(one.claim): change for one in of_pool}
+    return [_deletion(one, pool_changes.get(objects.uid(one.claim))) for one in expired]
+
+
+def _deletion(expired: _Expired, pool_change: Change | None) -> Change:
+    claim, deadline = expired
+    cause = conditions.read(claim, deadline.condition).reason
+    message = f"Not {deadline.condition} within {format_duration(deadline.ttl)}" + (f" ({cause})" if cause else "")
+    operations = (Delete(sources.NODE_CLAIMS, claim),)
+    event = Event("Warning", deadline.reason)
+    return Change(claims.subject(claim), DELETED, deadline.reason, message, operations, event, pool_change)
+
+
+def _warn_of_idle_options(result: Plan, fleet: Fleet, control: Control, timeouts: Timeouts) -> None:
+    warn_of_unknown_pools(fleet, result, "pool_ttls", timeouts.pool_ttls)
+    warn_of_unknown_pools(fleet, result, "pool_initialization_ttls", timeouts.pool_initialization_ttls)
     ttls = {"ttl": timeouts.ttl, **{f"pool_ttls[{pool}]": ttl for pool, ttl in timeouts.pool_ttls.items()}}
     too_long = [option for option, ttl in ttls.items() if ttl > KARPENTER_TTL]
-    if too_long and leader.live_lease(snapshot, result, now):
+    if too_long and control.covers_every_claim:
         result.warn("Karpenter is running and deletes at 15m itself, so these longer TTLs have no effect", *too_long)
+
+
+STEP = Step(
+    name="liveness",
+    arguments={
+        **selection.ARGUMENTS,
+        **DEFER_ARGUMENTS,
+        **TTL_ARGUMENTS,
+        "launch_ttl": {"type": "str"},
+        "initialization_ttl": {"type": "str"},
+        "pool_initialization_ttls": {"type": "dict"},
+        "max_deletions": {"type": "int", "default": 100},
+    },
+    parse=Options.parse,
+    reads=(sources.NODE_CLAIMS,),
+    plan=plan,
+)

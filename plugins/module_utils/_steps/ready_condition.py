@@ -3,59 +3,79 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from datetime import datetime
 from typing import Any, NamedTuple
 
-from .._model import conditions, keys, objects, sources
-from .._model.conditions import CLAIM_DEPENDENTS, FALSE, UNKNOWN, Condition
-from .._model.objects import Object
-from .._model.plan import Change, Plan, Subject, Write
-from .._model.snapshot import Snapshot
+from .._engine.operations import Patch
+from .._engine.plan import Action, Change, Plan
+from .._engine.snapshot import Snapshot
+from .._engine.step import Step
+from .._karpenter import claims, keys, sources, status
+from .._karpenter.fleet import Fleet
+from .._karpenter.machine import Machine
+from .._kubernetes import conditions, objects
+from .._kubernetes.conditions import FALSE, UNKNOWN, Condition
+from .._kubernetes.objects import Object
+from . import selection
 from .selection import Selection
 
-_ROLLED_UP = (*CLAIM_DEPENDENTS, keys.NODE_READY)
+MIRRORED = Action("mirrored", "set NodeReady on {}", "would set NodeReady on {}")
+ROLLED_UP = Action("rolled_up", "recomputed Ready on {}", "would recompute Ready on {}")
+
+NODE_LOST = Condition(keys.NODE_READY, UNKNOWN, "NodeNotFound", "Its Node is gone")
+_DEPENDENTS = (*status.CLAIM_DEPENDENTS, keys.NODE_READY)
 
 
 class Options(NamedTuple):
-    selection: Selection = Selection()
-    roll_up: bool = False
+    selection: Selection
+    roll_up: bool
 
     @classmethod
     def parse(cls, params: Mapping[str, Any]) -> Options:
         return cls(Selection.parse(params), params["roll_up"])
 
 
-def plan(snapshot: Snapshot, options: Options, now: datetime) -> Plan:
-    result = Plan()
-    for claim in options.selection.claims(snapshot, result):
-        condition = _mirror(result, snapshot, claim)
-        mirrored = conditions.with_condition(claim, condition, now) if condition else claim
-        final = mirrored
+def plan(snapshot: Snapshot, options: Options) -> Plan:
+    result, fleet = Plan(), Fleet(snapshot)
+    for claim in options.selection.claims(fleet, result):
+        mirrored = final = _mirrored(result, fleet, claim)
         if options.roll_up and conditions.find(mirrored, keys.NODE_READY):
-            final = conditions.with_root_recomputed(mirrored, now, _ROLLED_UP)
-        if final is not claim:
-            action, type_ = ("rolled_up", keys.READY) if mirrored is claim else ("mirrored", keys.NODE_READY)
-            outcome = conditions.read(final, type_)
-            writes = (Write(sources.NODE_CLAIMS, claim, final),)
-            result.add(Change(Subject.of_claim(claim), action, outcome.reason, f"{type_} is {outcome.status}", writes))
-    _warn_of_unclaimed_nodes(result, snapshot, options.selection)
+            final = status.with_root_recomputed(mirrored, fleet.now, _DEPENDENTS)
+        if final is claim:
+            continue
+        action, type_ = (ROLLED_UP, keys.READY) if mirrored is claim else (MIRRORED, keys.NODE_READY)
+        outcome = conditions.read(final, type_)
+        operations = (Patch(sources.NODE_CLAIMS, claim, final),)
+        message, preview = f"{type_} is {outcome.status}", f"{type_} would be {outcome.status}"
+        result.add(Change(claims.subject(claim), action, outcome.reason, message, operations, preview=preview))
+    _warn_of_unclaimed_nodes(result, fleet, options.selection)
     return result
 
 
-def _mirror(result: Plan, snapshot: Snapshot, claim: Object) -> Condition | None:
+def _mirrored(result: Plan, fleet: Fleet, claim: Object) -> Object:
+    condition = _node_ready(result, fleet, claim)
+    if condition is None:
+        return claim
+    mirrored = status.with_condition(claim, condition, fleet.now)
+    # Repair counts from this time, and the condition may have been Unknown for another reason before.
+    if condition is NODE_LOST and conditions.read(claim, keys.NODE_READY).reason != NODE_LOST.reason:
+        return status.with_clock_restarted(mirrored, keys.NODE_READY, fleet.now)
+    return mirrored
+
+
+def _node_ready(result: Plan, fleet: Fleet, claim: Object) -> Condition | None:
     """What NodeReady should say, or None to leave it as it is."""
-    if not snapshot.nodes_of(claim):
-        lost = Condition(keys.NODE_READY, UNKNOWN, "NodeNotFound", "Its Node is gone")
-        return lost if conditions.find(claim, keys.NODE_READY) else None
-    nodes = snapshot.live_nodes_of(claim)
+    nodes = fleet.live_nodes_with(claims.provider_id(claim))
+    if not nodes and not fleet.nodes_of(claim):
+        had_one = conditions.is_true(claim, keys.REGISTERED) or conditions.find(claim, keys.NODE_READY)
+        return NODE_LOST if had_one else None
     if len(nodes) > 1:
         result.warn("Skipped NodeClaims that have several Nodes", objects.name(claim))
         return None
     if not nodes or not _is_pool_node(nodes[0]):
         return None
     node = nodes[0]
-    if sum(not objects.is_deleting(rival) for rival in snapshot.claims_of(node)) > 1:
-        result.warn("Skipped Nodes that have several NodeClaims", objects.name(node))
+    if fleet.claim_of(node) is not claim:
+        result.warn("Skipped NodeClaims whose Node is another claim's too", objects.name(claim))
         return None
     if not conditions.is_true(claim, keys.INITIALIZED):
         return Condition(keys.NODE_READY, UNKNOWN, "NodeClaimNotInitialized", "The NodeClaim has yet to initialize")
@@ -65,15 +85,26 @@ def _mirror(result: Plan, snapshot: Snapshot, claim: Object) -> Condition | None
 
 
 def _is_pool_node(node: Object) -> bool:
-    has_identity = keys.NODE_POOL_LABEL in objects.labels(node) and bool(objects.node_provider_id(node))
+    has_identity = keys.NODE_POOL_LABEL in objects.labels(node) and bool(claims.node_provider_id(node))
     return has_identity and not objects.is_deleting(node)
 
 
-def _warn_of_unclaimed_nodes(result: Plan, snapshot: Snapshot, selection: Selection) -> None:
+def _warn_of_unclaimed_nodes(result: Plan, fleet: Fleet, chosen: Selection) -> None:
     # A selector is matched against claims, so it never selects a Node that has none.
-    if selection.is_nothing or selection.label_selector:
+    if chosen.is_nothing or chosen.label_selector:
         return
-    for node in snapshot.nodes:
-        name = objects.name(node)
-        if _is_pool_node(node) and not snapshot.claims_of(node) and selection.admits([name], objects.pool_name(node)):
-            result.warn("Skipped pool Nodes that have no NodeClaim", name)
+    for node in fleet.nodes:
+        if fleet.claims_with(claims.node_provider_id(node)) or not _is_pool_node(node):
+            continue
+        machine = Machine(node, None)
+        if chosen.admits([machine.name], machine.node_pool) and chosen.reaches(fleet, machine):
+            result.warn("Skipped pool Nodes that have no NodeClaim", machine.name)
+
+
+STEP = Step(
+    name="ready_condition",
+    arguments={**selection.ARGUMENTS, "roll_up": {"type": "bool", "default": False}},
+    parse=Options.parse,
+    reads=(sources.NODE_CLAIMS,),
+    plan=plan,
+)

@@ -3,130 +3,183 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from datetime import datetime
 from typing import Any, NamedTuple
 
+from .._common.parsing import AnyCase
 from .._common.prose import some
-from .._model import conditions, keys, objects, sources, taints
-from .._model.conditions import FALSE, UNKNOWN, Condition
-from .._model.objects import Object, edited
-from .._model.plan import Change, Plan, Subject, Waiting, Write, differing
-from .._model.snapshot import Snapshot
-from . import claim_status, leader
+from .._engine.operations import Patch, differing
+from .._engine.plan import Action, Change, Event, Plan, Waiting
+from .._engine.snapshot import Snapshot
+from .._engine.step import Step
+from .._karpenter import claims, keys, readiness, sources, status
+from .._karpenter.fleet import Fleet, seniority
+from .._kubernetes import conditions, objects, taints
+from .._kubernetes.conditions import FALSE, UNKNOWN, Condition
+from .._kubernetes.objects import Object, edited
+from .._kubernetes.sources import NODES
+from . import claim_status, pool_health, recreated, selection
+from .control import DEFER_ARGUMENTS, Control, ControlOptions
 from .selection import Selection
+
+REGISTERED = Action("registered", "registered {}", "would register {}")
+REJECTED = Action("rejected", "rejected {}", "would reject {}")
+RESYNCED = Action("resynced", "synced the new Node of {}", "would sync the new Node of {}")
+
+PROVIDER_ID_IN_USE = "ProviderIDInUse"
 
 
 class Options(NamedTuple):
-    selection: Selection = Selection()
-    missing_taint: str = "register"
-    sync_startup_taints: bool = True
-    defer_to_karpenter: bool = True
+    selection: Selection
+    control: ControlOptions
+    missing_taint: str
+    sync_startup_taints: bool
 
     @classmethod
     def parse(cls, params: Mapping[str, Any]) -> Options:
         return cls(
             Selection.parse(params),
+            ControlOptions.parse(params),
             params["missing_taint"],
             params["sync_startup_taints"],
-            params["defer_to_karpenter"],
         )
 
 
-def plan(snapshot: Snapshot, options: Options, now: datetime) -> Plan:
-    result = Plan()
-    claims = options.selection.claims(snapshot, result)
-    result.returned = {"unfinished": sum(not _is_finished(claim) for claim in claims)}
-    for claim in claims:
+def plan(snapshot: Snapshot, options: Options) -> Plan:
+    result, fleet = Plan(), Fleet(snapshot)
+    selected = options.selection.claims(fleet, result)
+    for claim in selected:
         registered = conditions.read(claim, keys.REGISTERED)
         if registered.status != UNKNOWN:
-            claim_status.refresh(result, claim, keys.REGISTERED, now)
+            claim_status.refresh(result, claim, keys.REGISTERED, fleet.now)
         elif registered.reason == "RegistrationHookPending":
             message = f"Karpenter's registration hooks have not finished: {registered.message}"
-            result.waiting.append(Waiting(Subject.of_claim(claim), registered.reason, message))
+            result.waiting.append(Waiting(claims.subject(claim), registered.reason, message))
         else:
-            _decide(result, snapshot, claim, options, now)
-    if options.defer_to_karpenter:
-        leader.defer(snapshot, result, now)
+            _decide(result, fleet, claim, options)
+    control = Control(fleet, result, options.control)
+    control.defer(selected)
+
+    joined = [claim for claim in selected if conditions.is_true(claim, keys.REGISTERED)]
+    for claim, node in recreated.lacking(fleet, joined, keys.REGISTERED_LABEL):
+        if control.of_claim(claim):
+            warning = (
+                "These Nodes have lost the registered label. Their controller does not restore it, and we leave them"
+            )
+            result.warn(warning, objects.name(node))
+        else:
+            result.add(_resync(claim, node, options))
+    finished = list(filter(_is_finished, joined))
+    unlabelled = recreated.lacking(fleet, finished, keys.INITIALIZED_LABEL)
+    result.returned = {"unfinished": len(selected) - len(finished) + len(unlabelled)}
     return result
 
 
 def _is_finished(claim: Object) -> bool:
     stages = (keys.REGISTERED, keys.INITIALIZED)
-    return all(conditions.is_true(claim, stage) and not conditions.is_stale(claim, stage) for stage in stages)
+    return all(conditions.is_true(claim, stage) and not status.is_stale(claim, stage) for stage in stages)
 
 
-def _decide(result: Plan, snapshot: Snapshot, claim: Object, options: Options, now: datetime) -> None:
-    nodes = snapshot.live_nodes_of(claim)
-    if not nodes:
-        claim_status.keep_waiting(result, claim, _node_not_found(snapshot, claim), now)
-        return
-    if len(nodes) > 1:
+def _decide(result: Plan, fleet: Fleet, claim: Object, options: Options) -> None:
+    nodes = fleet.live_nodes_with(claims.provider_id(claim))
+    if rival := _rival(fleet, claim, nodes):
+        message = f"Its provider ID is that of NodeClaim {objects.name(rival)}, which keeps the Node"
+        _keep_waiting(result, fleet, claim, PROVIDER_ID_IN_USE, message)
+        result.warn("Another NodeClaim already has the provider ID of", objects.name(claim))
+    elif not nodes:
+        _keep_waiting(result, fleet, claim, "NodeNotFound", _why_no_node(fleet, claim))
+    elif len(nodes) > 1:
         message = f"Several Nodes have its provider ID: {some([objects.name(node) for node in nodes])}"
-        result.add(_rejection(claim, "MultipleNodesFound", message, now))
+        result.add(_rejection(fleet, claim, "MultipleNodesFound", message))
         result.warn("Several Nodes share the provider ID of", objects.name(claim))
-        return
-    node = nodes[0]
-    if keys.REGISTERED_LABEL not in objects.labels(node) and not taints.find(taints.of(node), taints.UNREGISTERED):
+    elif not _joined_untainted(nodes[0]):
+        result.add(_registration(fleet, claim, nodes[0], options))
+    else:
+        message = f"Node {objects.name(nodes[0])} joined without the {keys.UNREGISTERED_TAINT} taint"
         if options.missing_taint == "reject":
-            message = f"Node {objects.name(node)} joined without the {keys.UNREGISTERED_TAINT} taint"
-            result.add(_rejection(claim, "UnregisteredTaintNotFound", message, now))
+            result.add(_rejection(fleet, claim, "UnregisteredTaintNotFound", message))
             return
         warning = f"Pods may have landed early on Nodes that joined without the {keys.UNREGISTERED_TAINT} taint"
-        result.warn(warning, objects.name(node))
-    result.add(_registration(snapshot, claim, node, options, now))
+        result.warn(warning, objects.name(nodes[0]))
+        event = Event("Warning", "UnregisteredTaintMissing", message)
+        result.add(_registration(fleet, claim, nodes[0], options)._replace(event=event))
 
 
-def _node_not_found(snapshot: Snapshot, claim: Object) -> Condition:
-    if not objects.claim_provider_id(claim):
-        message = "It has no provider ID yet"
-    elif snapshot.nodes_of(claim):
-        message = "Its Node is being deleted"
-    else:
-        message = "No Node has joined with its provider ID"
-    return Condition(keys.REGISTERED, UNKNOWN, "NodeNotFound", message)
+def _rival(fleet: Fleet, claim: Object, nodes: list[Object]) -> Object | None:
+    """The claim that has the Node. Of several that have none yet, the oldest is to have it."""
+    if not nodes:
+        return fleet.rival_of(claim)
+    owner = fleet.claim_of(nodes[0]) or min(fleet.claims_with(claims.provider_id(claim)), key=seniority)
+    return None if owner is claim else owner
 
 
-def _rejection(claim: Object, reason: str, message: str, now: datetime) -> Change:
-    write = claim_status.condition_write(claim, Condition(keys.REGISTERED, FALSE, reason, message), now)
-    return Change(Subject.of_claim(claim), "rejected", reason, message, (write,))
+def _joined_untainted(node: Object) -> bool:
+    has_taint = taints.find(taints.of(node), readiness.UNREGISTERED) is not None
+    return not has_taint and keys.REGISTERED_LABEL not in objects.labels(node)
 
 
-def _registration(snapshot: Snapshot, claim: Object, node: Object, options: Options, now: datetime) -> Change:
-    registered = conditions.with_condition(claim, conditions.true(keys.REGISTERED), now, conditions.CLAIM_DEPENDENTS)
-    writes = differing(
-        Write(sources.NODES, node, _synced(node, claim, options)),
-        Write(sources.NODE_CLAIMS, claim, edited(registered, "status", nodeName=objects.name(node))),
+def _keep_waiting(result: Plan, fleet: Fleet, claim: Object, reason: str, message: str) -> None:
+    condition = Condition(keys.REGISTERED, UNKNOWN, reason, message)
+    after = claim_status.with_condition(claim, condition, fleet.now)
+    # While the other claim had the server, this one could not have registered. Its TTL starts now.
+    if conditions.read(claim, keys.REGISTERED).reason == PROVIDER_ID_IN_USE and reason != PROVIDER_ID_IN_USE:
+        after = status.with_clock_restarted(after, keys.REGISTERED, fleet.now)
+    claim_status.keep_waiting(result, Patch(sources.NODE_CLAIMS, claim, after), condition)
+
+
+def _why_no_node(fleet: Fleet, claim: Object) -> str:
+    if not claims.provider_id(claim):
+        return "It has no provider ID yet"
+    if fleet.nodes_with(claims.provider_id(claim)):
+        return "Its Node is being deleted"
+    return "No Node has joined with its provider ID"
+
+
+def _rejection(fleet: Fleet, claim: Object, reason: str, message: str) -> Change:
+    patch = claim_status.condition_patch(claim, Condition(keys.REGISTERED, FALSE, reason, message), fleet.now)
+    return Change(claims.subject(claim), REJECTED, reason, message, (patch,))
+
+
+def _registration(fleet: Fleet, claim: Object, node: Object, options: Options) -> Change:
+    registered = claim_status.with_condition(claim, conditions.true(keys.REGISTERED), fleet.now)
+    operations = differing(
+        Patch(NODES, node, _synced(node, claim, options)),
+        Patch(sources.NODE_CLAIMS, claim, edited(registered, "status", nodeName=objects.name(node))),
     )
-    pool = claim_status.pool_of(snapshot, claim)
-    healthy = conditions.true(keys.NODE_REGISTRATION_HEALTHY)
+    pool = fleet.pool_of(claim)
     return Change(
-        Subject.of_claim(claim),
-        "registered",
+        claims.subject(claim),
+        REGISTERED,
         keys.REGISTERED,
         f"Node {objects.name(node)} has joined",
-        writes,
-        pool_change=claim_status.pool_health_change(pool, healthy, now) if pool else None,
+        operations,
+        pool_change=pool_health.after_registration(pool, fleet.now) if pool else None,
     )
+
+
+def _resync(claim: Object, node: Object, options: Options) -> Change:
+    operations = differing(
+        Patch(sources.NODE_CLAIMS, claim, edited(claim, "status", nodeName=objects.name(node))),
+        Patch(NODES, node, _synced(node, claim, options)),
+    )
+    message = f"Node {objects.name(node)} was created again, without the claim's labels"
+    return Change(claims.subject(claim), RESYNCED, "NodeRecreated", message, operations)
 
 
 def _synced(node: Object, claim: Object, options: Options) -> Object:
-    finalizers = node["metadata"].get("finalizers") or []
+    notes = objects.annotations_of(objects.without_annotation(claim, keys.LAUNCH_ANNOTATION))
     with_metadata = edited(
-        node,
+        objects.with_finalizer(node, keys.TERMINATION_FINALIZER),
         "metadata",
-        finalizers=finalizers
-        if keys.TERMINATION_FINALIZER in finalizers
-        else [*finalizers, keys.TERMINATION_FINALIZER],
         ownerReferences=_owned_by(claim, objects.owners(node)),
         labels={**objects.labels(node), **objects.labels(claim), keys.REGISTERED_LABEL: "true"},
-        annotations={**objects.annotations_of(node), **objects.annotations_of(claim)},
+        annotations={**objects.annotations_of(node), **notes},
     )
     merged = taints.merged(taints.of(node), _taints_to_sync(node, claim, options))
-    return edited(with_metadata, "spec", taints=taints.without(merged, taints.UNREGISTERED))
+    return edited(with_metadata, "spec", taints=taints.without(merged, readiness.UNREGISTERED))
 
 
 def _owned_by(claim: Object, owners: list[Object]) -> list[Object]:
-    identity = {"apiVersion": sources.KARPENTER_API, "kind": "NodeClaim", "uid": claim["metadata"]["uid"]}
+    identity = {"apiVersion": sources.KARPENTER_API, "kind": "NodeClaim", "uid": objects.uid(claim)}
     if any(identity.items() <= owner.items() for owner in owners):
         return owners
     return [*owners, {**identity, "name": objects.name(claim), "blockOwnerDeletion": True}]
@@ -137,4 +190,21 @@ def _taints_to_sync(node: Object, claim: Object, options: Options) -> list[Objec
     # A Node with the label was synced before, and an agent may have lifted a startup taint since.
     if keys.REGISTERED_LABEL in labels or labels.get(keys.DO_NOT_SYNC_TAINTS_LABEL) == "true":
         return []
-    return taints.of(claim) + (taints.startup(claim) if options.sync_startup_taints else [])
+    # The agents of a machine that has initialized have started already, and may never lift their taints again.
+    if not options.sync_startup_taints or conditions.is_true(claim, keys.INITIALIZED):
+        return taints.of(claim)
+    return taints.of(claim) + readiness.startup_taints(claim)
+
+
+STEP = Step(
+    name="registration",
+    arguments={
+        **selection.ARGUMENTS,
+        **DEFER_ARGUMENTS,
+        "missing_taint": {"type": "str", "choices": AnyCase(["register", "reject"]), "default": "register"},
+        "sync_startup_taints": {"type": "bool", "default": True},
+    },
+    parse=Options.parse,
+    reads=(sources.NODE_CLAIMS,),
+    plan=plan,
+)

@@ -6,11 +6,18 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from .._common import parsing
-from .._model import objects, sources
-from .._model.objects import Object
-from .._model.plan import Plan, Subject
-from .._model.snapshot import Snapshot
-from .._model.state_node import StateNode
+from .._common.errors import Failure
+from .._engine.plan import Plan
+from .._karpenter import claims
+from .._karpenter.claims import NodeClass
+from .._karpenter.fleet import Fleet
+from .._karpenter.machine import Machine
+from .._kubernetes import objects
+from .._kubernetes.objects import Object
+from .._kubernetes.sources import NODES, Source
+
+NAMES: Object = {"type": "list", "elements": "str"}
+ARGUMENTS = dict.fromkeys(("names", "node_pools", "label_selectors", "node_classes", "controlled_node_classes"), NAMES)
 
 
 class Selection(NamedTuple):
@@ -19,18 +26,23 @@ class Selection(NamedTuple):
     names: frozenset[str] | None = None
     node_pools: frozenset[str] | None = None
     label_selector: str | None = None
+    node_classes: frozenset[str] | None = None
 
     @classmethod
     def parse(cls, params: Mapping[str, Any]) -> Selection:
         return cls(
-            parsing.names(params["names"]),
-            parsing.names(params["node_pools"]),
-            parsing.selector("label_selectors", params["label_selectors"]),
+            parsing.names(params.get("names")),
+            parsing.names(params.get("node_pools")),
+            parsing.selector("label_selectors", params.get("label_selectors")),
+            parsing.names(params.get("node_classes")),
         )
 
-    @property
-    def is_everything(self) -> bool:
-        return all(part is None for part in self)
+    @classmethod
+    def required(cls, params: Mapping[str, Any]) -> Selection:
+        selection = cls.parse(params)
+        if selection.names is None and selection.node_pools is None and selection.label_selector is None:
+            raise Failure("Refusing to run with no selection. Give names, node_pools or label_selectors.")
+        return selection
 
     @property
     def is_nothing(self) -> bool:
@@ -41,54 +53,103 @@ class Selection(NamedTuple):
         named = self.names is None or not self.names.isdisjoint(names)
         return named and (self.node_pools is None or pool.lower() in self.node_pools)
 
-    def claims(self, snapshot: Snapshot, plan: Plan) -> list[Object]:
+    def admits_class(self, node_class: NodeClass | None) -> bool:
+        return self.node_classes is None or (node_class is not None and node_class.is_among(self.node_classes))
+
+    def reaches(self, fleet: Fleet, machine: Machine) -> bool:
+        return self.node_classes is None or self.admits_class(fleet.node_class(machine))
+
+    def claims(self, fleet: Fleet, plan: Plan) -> list[Object]:
         """The selected claims that are not being deleted. They are noted in the plan as examined."""
-        if self.is_nothing:
-            return []
-        matching = self._matching(snapshot, sources.NODE_CLAIMS)
-        selected = [
-            claim
-            for claim in snapshot.claims
-            if not objects.is_deleting(claim)
-            and self.admits(self._names_of(snapshot, claim), objects.pool_name(claim))
-            and (matching is None or objects.name(claim) in matching)
-        ]
-        plan.examined.update(Subject.of_claim(claim).key for claim in selected)
-        self._warn_of_unknown(snapshot, plan)
+        selected = [claim for claim in self.every_claim(fleet, plan) if not objects.is_deleting(claim)]
+        plan.examined.update(claims.subject(claim).key for claim in selected)
         return selected
 
-    def machines(self, snapshot: Snapshot, plan: Plan, states: list[StateNode]) -> list[StateNode]:
+    def every_claim(self, fleet: Fleet, plan: Plan) -> list[Object]:
+        if self.is_nothing:
+            return []
+        matching = self._matching(fleet, fleet.claim_source)
+        selected = [
+            claim
+            for claim in fleet.claims
+            if self.admits(self._names_of(fleet, claim), claims.pool_name(claim))
+            and self.admits_class(claims.node_class(claim))
+            and (matching is None or objects.name(claim) in matching)
+        ]
+        self.warn_of_slips(fleet, plan, found=bool(selected))
+        return selected
+
+    def machines(self, fleet: Fleet, plan: Plan) -> list[Machine]:
         """Here a selector is matched against the Node, where there is one."""
         if self.is_nothing:
             return []
-        nodes = self._matching(snapshot, sources.NODES)
-        claims = self._matching(snapshot, sources.NODE_CLAIMS)
-        self._warn_of_unknown(snapshot, plan)
+        selected = [machine for machine in self._named(fleet) if self._has_labels(fleet, machine)]
+        self.warn_of_slips(fleet, plan, found=bool(selected))
+        return selected
+
+    def machines_by_claim(self, fleet: Fleet, plan: Plan) -> list[Machine]:
+        """Here a selector is matched against the claim, where there is one."""
+        if self.is_nothing:
+            return []
+        selected = [machine for machine in self._named(fleet) if self._has_labels(fleet, machine, by_claim=True)]
+        self.warn_of_slips(fleet, plan, found=bool(selected))
+        return selected
+
+    def warn_of_slips(self, fleet: Fleet, plan: Plan, *, found: bool) -> None:
+        # A claim that this run has deleted was not a typing error.
+        if fleet.snapshot.progress.attempted:
+            return
+        unknown = self.names - set(map(objects.name, fleet.claims + fleet.nodes)) if self.names else None
+        if unknown:
+            plan.warn("names: no Node or NodeClaim is called", *sorted(unknown))
+        warn_of_unknown_pools(fleet, plan, "node_pools", self.node_pools or ())
+        if self.node_classes and (unused := unused_classes(fleet, self.node_classes)):
+            plan.warn("node_classes: no NodeClaim or NodePool has the class", *unused)
+        options = ("names", "node_pools", "label_selectors", "node_classes")
+        given = [option for option, part in zip(options, self, strict=True) if part is not None]
+        # A selector that matches nothing is an everyday thing. A part that matches, and is overruled, is a slip.
+        if not found and len(given) > 1 and self._has_a_matching_part(fleet, unknown):
+            plan.warn(f"Nothing is selected. The parts of a selection ({', '.join(given)}) must all match one node.")
+
+    def _has_a_matching_part(self, fleet: Fleet, unknown_names: frozenset[str] | None) -> bool:
+        if self.names:
+            return unknown_names != self.names
+        return bool(self._matching(fleet, fleet.claim_source) or self._matching(fleet, NODES))
+
+    def _named(self, fleet: Fleet) -> list[Machine]:
         return [
-            state
-            for state in states
-            if self.admits((state.node_name, state.claim_name), state.node_pool)
-            and (nodes is None or claims is None or state.key[1] in (nodes if state.node else claims))
+            machine
+            for machine in fleet.machines
+            if self.admits((machine.node_name, machine.claim_name), machine.node_pool) and self.reaches(fleet, machine)
         ]
 
-    def _matching(self, snapshot: Snapshot, source: sources.Source) -> set[str] | None:
-        return snapshot.names_matching(source, self.label_selector) if self.label_selector else None
+    def _has_labels(self, fleet: Fleet, machine: Machine, *, by_claim: bool = False) -> bool:
+        if not self.label_selector:
+            return True
+        if machine.node is None or (by_claim and machine.claim is not None):
+            return machine.claim_name in fleet.matching(fleet.claim_source, self.label_selector)
+        return machine.node_name in fleet.matching(NODES, self.label_selector)
 
-    def _names_of(self, snapshot: Snapshot, claim: Object) -> Iterable[str]:
-        return map(objects.name, [claim, *snapshot.nodes_of(claim)]) if self.names else ()
+    def _matching(self, fleet: Fleet, source: Source) -> set[str] | None:
+        return fleet.matching(source, self.label_selector) if self.label_selector else None
 
-    def _warn_of_unknown(self, snapshot: Snapshot, plan: Plan) -> None:
-        # A claim that this run has deleted was not a typing error.
-        if snapshot.progress.attempted:
-            return
-        if self.names and (unknown := self.names - set(map(objects.name, snapshot.claims + snapshot.nodes))):
-            plan.warn("names: no Node or NodeClaim is called", *sorted(unknown))
-        warn_of_unknown_pools(snapshot, plan, "node_pools", self.node_pools or ())
+    def _names_of(self, fleet: Fleet, claim: Object) -> Iterable[str]:
+        if not self.names:
+            return ()
+        unclaimed = [node for node in fleet.live_nodes_with(claims.provider_id(claim)) if not fleet.claim_of(node)]
+        return map(objects.name, [claim, *fleet.nodes_of(claim), *unclaimed])
 
 
-def warn_of_unknown_pools(snapshot: Snapshot, plan: Plan, option: str, pools: Iterable[str]) -> None:
+def unused_classes(fleet: Fleet, entries: frozenset[str]) -> list[str]:
+    unused = entries - {spelling for claim in fleet.claims for spelling in claims.node_class(claim).spellings}
+    if unused:
+        unused -= {spelling for pool in fleet.pools for spelling in claims.pool_class(pool).spellings}
+    return sorted(unused)
+
+
+def warn_of_unknown_pools(fleet: Fleet, plan: Plan, option: str, pools: Iterable[str]) -> None:
     unknown = set(pools)
     if unknown:
-        unknown -= {objects.pool_name(claim).lower() for claim in snapshot.claims}
-    if unknown := {pool for pool in unknown if snapshot.pool(pool) is None}:
+        unknown -= {claims.pool_name(claim).lower() for claim in fleet.claims}
+    if unknown := {pool for pool in unknown if fleet.pool(pool) is None}:
         plan.warn(f"{option}: no pool is called", *sorted(unknown))

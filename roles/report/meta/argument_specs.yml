@@ -38,3 +38,15 @@ argument_specs:
       karpenter_node_pools:
         type: raw
         description: The pools that the whole pass is limited to.
+      karpenter_node_classes:
+        type: raw
+        version_added: 1.1.0
+        description: The node classes that the whole pass is limited to.
+      karpenter_controlled_node_classes:
+        type: raw
+        version_added: 1.1.0
+        description: The node classes whose claims a controller looks after, in place of Karpenter's Lease.
+      karpenter_strict:
+        type: raw
+        version_added: 1.1.0
+        description: Whether an unknown variable with one of our prefixes stops the run. If unset, it gets a warning.

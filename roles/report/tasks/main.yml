@@ -1,37 +1,11 @@
 ---
-- name: Report on the pass
-  block:
-    - name: Read each pool's health for the metrics
-      nodeops.karpenter.node_info:
-        node_pools: "{{ karpenter_node_pools | default('') | nodeops.karpenter.setting(omit, 'list') }}"
-        limit: 0
-        fields: []
-      module_defaults:
-        group/nodeops.karpenter.in_roles: "{{ lookup('nodeops.karpenter.connection') }}"
-      register: report_pools_result
-      when: report_wants_metrics and not ansible_check_mode
-  always:
-    - name: Say what the pass did
-      ansible.builtin.debug:
-        msg: "{{ report_summary | nodeops.karpenter.summary_lines }}"
+- name: Run the steps
+  ansible.builtin.import_tasks: steps.yml
 
-    - name: Keep the summary as the job's artifact
-      ansible.builtin.set_stats:
-        data:
-          karpenter: "{{ {'clusters': {report_pass.cluster: report_artifact}} if report_is_one_of_many else report_artifact }}"
-        aggregate: "{{ report_is_one_of_many }}"
-
-    - name: Write the reports
-      nodeops.karpenter.write_report:
-        summary: "{{ report_summary }}"
-        json_path: "{{ report_json_path | nodeops.karpenter.setting(omit, 'path') }}"
-        markdown_path: "{{ report_markdown_path | nodeops.karpenter.setting(omit, 'path') }}"
-        metrics_path: "{{ report_metrics_path | nodeops.karpenter.setting(omit, 'path') }}"
-        pushgateway_url: "{{ report_pushgateway_url | nodeops.karpenter.setting(omit) }}"
-        path_per_cluster: "{{ report_is_one_of_many }}"
-      when: report_wants_files or report_wants_metrics
-
-    - name: Fail a check run that found drift
-      ansible.builtin.fail:
-        msg: The cluster has drifted. A real pass would make the changes listed above.
-      when: report_fail_on_drift | nodeops.karpenter.setting(false, 'flag') and ansible_check_mode and report_summary.changed
+- name: Fail if a step failed
+  ansible.builtin.fail:
+    msg: "These steps failed: {{ _report_failures | join(', ') }}."
+  vars:
+    _report_failures: "{{ lookup('nodeops.karpenter.results', 'report', failed=true) | list }}"
+  when: _report_failures | length > 0
+  tags: [always]

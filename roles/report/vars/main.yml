@@ -1,13 +1,5 @@
 ---
-report_results:
-  registration: "{{ lifecycle_registration_result | default({}) }}"
-  initialization: "{{ lifecycle_initialization_result | default({}) }}"
-  liveness: "{{ lifecycle_liveness_result | default({}) }}"
-  ready_condition: "{{ lifecycle_ready_condition_result | default({}) }}"
-  ec2_capacity_info: "{{ capacity_ec2_result | default({}) }}"
-  capacity_type: "{{ capacity_result | default({}) }}"
-  disruption_taint: "{{ disruption_result | default({}) }}"
-  pool_health: "{{ report_pools_result | default({}) }}"
+report_results: "{{ lookup('nodeops.karpenter.results') }}"
 report_is_one_of_many: "{{ karpenter_clusters | default('') | nodeops.karpenter.setting is not none }}"
 report_pass:
   cluster: >-

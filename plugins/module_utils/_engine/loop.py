@@ -1,0 +1,198 @@
+"""Read, plan, apply, and plan again until nothing is left."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from .._common.errors import Failure, Forbidden, InvalidOption, RequestFailed
+from .._common.prose import some
+from .._kubernetes import objects
+from .._kubernetes.objects import Object
+from .._kubernetes.sources import Source
+from .batch import Attempt, Batch, Health
+from .cluster import Cluster
+from .operations import Fate, Operation
+from .plan import Action, Change, Key, Plan, Subject, Then
+from .progress import Progress, Refusal
+from .snapshot import Snapshot, Unread
+
+Planner = Callable[[Snapshot], Plan]
+
+PARTLY_WRITTEN = Action("partly_written", "partly wrote {}", "would partly write {}")
+
+# How often one object may need the same write in a run before we stop fighting whoever else is writing to it.
+_MOST_ATTEMPTS = 10
+# A refused write frees its place for the next object, which can take a round of its own.
+_MOST_FAILING_ROUNDS = 100
+_WAIT_SECONDS = 1.0
+
+
+@dataclass
+class Outcome:
+    """What a run did, or in check mode would do."""
+
+    last_plan: Plan = field(default_factory=Plan)
+    last_snapshot: Snapshot | None = None
+    changes: dict[Key, Change] = field(default_factory=dict)
+    operations: list[Operation] = field(default_factory=list)
+    # Each with a reason and a message.
+    errors: dict[Subject, tuple[str, str]] = field(default_factory=dict)
+    warnings: dict[str, dict[str, None]] = field(default_factory=dict)
+    failure: Failure | None = None
+
+    def warn(self, text: str, *names: str) -> None:
+        self.warnings.setdefault(text, {}).update(dict.fromkeys(names))
+
+
+def reconcile(cluster: Cluster, reads: Iterable[Source], planner: Planner, *, check_mode: bool) -> Outcome:
+    outcome = Outcome()
+    try:
+        run = _Run(cluster, list(reads), planner, outcome, check_mode=check_mode)
+        if check_mode:
+            run.predict()
+        else:
+            run.apply()
+    except Failure as failure:
+        outcome.failure = failure
+    for entry in outcome.last_plan.waiting:
+        if entry.warning:
+            outcome.warn(entry.warning, entry.subject.name)
+    return outcome
+
+
+class _Run:
+    def __init__(
+        self, cluster: Cluster, reads: list[Source], planner: Planner, outcome: Outcome, *, check_mode: bool
+    ) -> None:
+        self._cluster = cluster
+        self._reads = reads
+        self._planner = planner
+        self._outcome = outcome
+        self._missing_kinds = cluster.discover()
+        self._progress = Progress(cluster.now, check_mode)
+        self._health = Health(cluster)
+        self._lists: dict[Source, list[Any] | Forbidden | InvalidOption] = {}
+        self._attempts: Counter[tuple[Action, Key]] = Counter()
+        self._failing_rounds = 0
+
+    def predict(self) -> None:
+        plan = self._plan()
+        for change in plan.changes + plan.later:
+            if change.pool_change and change.pool_change.subject.key not in self._outcome.changes:
+                self._note_prediction(change.pool_change)
+            self._note_prediction(change)
+
+    def apply(self) -> None:
+        while self._next_round():
+            pass
+        if abandoned := self._health.abandoned_pools:
+            pools = some([pool or "(none)" for pool in sorted(abandoned)])
+            raise Failure(
+                f"Stopped early in the pool {pools}; the next pass does the rest. {abandoned[min(abandoned)]}"
+            )
+
+    def _next_round(self) -> bool:
+        """Send one plan's changes. Returns whether another round is needed."""
+        plan = self._plan()
+        changes = self._open_changes(plan)
+        if not changes and plan.then is not Then.WAIT:
+            return False
+        batch = Batch(self._cluster, self._progress, self._health)
+        attempts = batch.send(changes)
+        for attempt in attempts:
+            self._record(attempt)
+        self._stop_if_hopeless(attempts)
+
+        if plan.then is Then.FINISH:
+            self._take_in(batch.latest)
+            return any(attempt.fate is not Fate.LANDED for attempt in attempts)
+        if not changes:
+            self._progress.waits += 1
+            self._cluster.wait(_WAIT_SECONDS)
+        self._lists = {}
+        return True
+
+    def _plan(self) -> Plan:
+        self._fetch(self._reads)
+        while True:
+            snapshot = Snapshot(self._cluster.now, self._progress, self._lists, self._missing_kinds)
+            self._outcome.last_snapshot = snapshot
+            try:
+                plan = self._planner(snapshot)
+                break
+            except Unread as unread:
+                self._fetch(unread.sources)
+        self._outcome.last_plan = plan
+        self._outcome.errors.update(plan.errors)
+        for text, names in plan.warnings.items():
+            self._outcome.warn(text, *names)
+        return plan
+
+    def _fetch(self, sources: list[Source]) -> None:
+        for source in sources:
+            if source in self._lists:
+                continue
+            try:
+                self._lists[source] = [] if source.kind in self._missing_kinds else self._cluster.fetch(source)
+            except (Forbidden, InvalidOption) as refusal:
+                self._lists[source] = refusal
+
+    def _take_in(self, latest: Mapping[Source, Mapping[str, Object | None]]) -> None:
+        for source, by_name in latest.items():
+            known = self._lists.get(source)
+            # Other views of the kind, such as a selector's matches, may no longer hold.
+            for view in [view for view in self._lists if view.kind == source.kind]:
+                del self._lists[view]
+            if isinstance(known, list):
+                items = (by_name.get(objects.name(item), item) for item in known)
+                self._lists[source] = [item for item in items if item is not None]
+
+    def _open_changes(self, plan: Plan) -> list[Change]:
+        pool_changes = [change.pool_change for change in plan.changes if change.pool_change]
+        for change in pool_changes + plan.changes:
+            if self._attempts[change.action, change.subject.key] >= _MOST_ATTEMPTS:
+                message = f"Someone else changed it under us {_MOST_ATTEMPTS} times. The next pass tries again."
+                self._fail(change, Failure(message))
+        return [change for change in plan.changes if change.subject.key not in self._progress.failed[change.action]]
+
+    def _stop_if_hopeless(self, attempts: list[Attempt]) -> None:
+        if self._health.outage:
+            raise Failure(f"Stopped early; the next pass does the rest. {self._health.outage}")
+        if errors := [attempt.error for attempt in attempts if attempt.error]:
+            self._failing_rounds += 1
+            if self._failing_rounds == _MOST_FAILING_ROUNDS:
+                raise Failure(f"Stopped early, since writes failed in {_MOST_FAILING_ROUNDS} rounds. {errors[0]}")
+
+    def _record(self, attempt: Attempt) -> None:
+        change, key = attempt.change, attempt.change.subject.key
+        self._outcome.operations += attempt.landed
+        self._progress.attempted.add(change.action, key)
+        if attempt.fate in (Fate.LANDED, Fate.LOST_RACE):
+            self._attempts[change.action, key] += 1
+        if attempt.error:
+            self._fail(change, attempt.error)
+        elif attempt.fate is Fate.LANDED:
+            self._progress.done.add(change.action, key)
+            self._outcome.changes[key] = change
+        elif attempt.fate is Fate.DECLINED:
+            self._progress.declined[key] = Refusal(self._cluster.now, attempt.explanation)
+        elif attempt.landed:
+            kinds = " and ".join(operation.source.kind for operation in attempt.landed)
+            partly = change._replace(action=PARTLY_WRITTEN, message=f"Only the {kinds} was written by this run")
+            self._outcome.changes.setdefault(key, partly)
+        if attempt.event_error:
+            self._outcome.warn(f"{attempt.event_error} No Event was left on", change.subject.name)
+
+    def _fail(self, change: Change, error: Failure) -> None:
+        self._progress.failed.add(change.action, change.subject.key)
+        if isinstance(error, RequestFailed) and error.may_have_landed:
+            self._progress.uncertain.add(change.action, change.subject.key)
+        reason = "Forbidden" if isinstance(error, Forbidden) else "WriteFailed"
+        self._outcome.errors.setdefault(change.subject, (reason, str(error)))
+
+    def _note_prediction(self, change: Change) -> None:
+        self._outcome.changes[change.subject.key] = change._replace(message=change.preview or change.message)
+        self._outcome.operations += change.operations

@@ -1,0 +1,102 @@
+"""What a planner hands to the engine."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from .._kubernetes.objects import Object
+from .operations import Operation
+
+# A kind and a name.
+Key = tuple[str, str]
+
+
+class Subject(NamedTuple):
+    """The object that an entry in the result is about."""
+
+    kind: str
+    name: str
+    node_pool: str
+    capacity_type: str = ""
+    # The Node of a claim or a pod, where the entry should name that too.
+    node: str = ""
+
+    @property
+    def key(self) -> Key:
+        return self.kind, self.name
+
+
+class Action(NamedTuple):
+    """A kind of change: its name in results, and its wording, in which {} stands for "2 Nodes" or the like."""
+
+    name: str
+    did: str
+    would: str
+
+
+class Event(NamedTuple):
+    """A Kubernetes Event, left on the object of a change's last operation. By default it has the change's message."""
+
+    type: str
+    reason: str
+    message: str = ""
+
+
+class Change(NamedTuple):
+    """Operations that are sent in order. The last marks the step as done, so a killed run is finished by the next."""
+
+    subject: Subject
+    action: Action
+    reason: str
+    message: str
+    operations: tuple[Operation, ...]
+    event: Event | None = None
+    # Shared between claims. It is sent once, ahead of their last write, and its failure holds none of them back.
+    pool_change: Change | None = None
+    # The message for a check run, where `message` would claim that it has happened.
+    preview: str = ""
+
+
+class Waiting(NamedTuple):
+    subject: Subject
+    reason: str
+    message: str
+    details: Object | None = None
+    # A warning, given only if the subject still waits when the run ends.
+    warning: str = ""
+
+
+class Then(Enum):
+    """The engine's next move, once it has sent a plan's changes. A plan with none ends the run, unless it waits."""
+
+    # Stop, unless a change did not land. Then plan again on what the writes have shown.
+    FINISH = auto()
+    # Read everything afresh, and plan again.
+    READ_AGAIN = auto()
+    # Something else is about to act: give it a moment, then read afresh and plan again.
+    WAIT = auto()
+
+
+@dataclass
+class Plan:
+    then: Then = Then.FINISH
+    examined: set[Key] = field(default_factory=set)
+    changes: list[Change] = field(default_factory=list)
+    # What later plans will hold if those changes land. It is never sent: a check run reports it.
+    later: list[Change] = field(default_factory=list)
+    waiting: list[Waiting] = field(default_factory=list)
+    # Objects that the step cannot do its work on, each with a reason and a message. They fail the task.
+    errors: dict[Subject, tuple[str, str]] = field(default_factory=dict)
+    # Each text with the names it is about, so that a thousand nodes make one warning.
+    warnings: dict[str, list[str]] = field(default_factory=dict)
+    returned: Object = field(default_factory=dict)
+
+    def warn(self, text: str, *names: str) -> None:
+        self.warnings.setdefault(text, []).extend(names)
+
+    def add(self, change: Change) -> None:
+        """Add a change, unless there is nothing in it to write."""
+        if change.operations:
+            self.changes.append(change)

@@ -1,0 +1,48 @@
+"""Label, annotation, taint and condition names. They are API, and stay exact."""
+
+from __future__ import annotations
+
+NODE_POOL_LABEL = "karpenter.sh/nodepool"
+CAPACITY_TYPE_LABEL = "karpenter.sh/capacity-type"
+REGISTERED_LABEL = "karpenter.sh/registered"
+INITIALIZED_LABEL = "karpenter.sh/initialized"
+DO_NOT_SYNC_TAINTS_LABEL = "karpenter.sh/do-not-sync-taints"
+RESERVATION_LABEL_PREFIX = "karpenter.k8s.aws/capacity-reservation-"
+RESERVATION_ID_LABEL = f"{RESERVATION_LABEL_PREFIX}id"
+HOSTNAME_LABEL = "kubernetes.io/hostname"
+INSTANCE_TYPE_LABEL = "node.kubernetes.io/instance-type"
+ZONE_LABEL = "topology.kubernetes.io/zone"
+NO_LOAD_BALANCER_LABEL = "node.kubernetes.io/exclude-from-external-load-balancers"
+
+DO_NOT_DISRUPT_ANNOTATION = "karpenter.sh/do-not-disrupt"
+DEADLINE_ANNOTATION = "karpenter.sh/nodeclaim-termination-timestamp"
+TAINTED_ANNOTATION = "nodeops.karpenter/tainted"
+LAUNCH_ANNOTATION = "nodeops.karpenter/launch"
+PAUSED_ANNOTATION = "nodeops.karpenter/paused"
+RETIRING_ANNOTATION = "nodeops.karpenter/retiring"
+RESERVATION_ENDED_ANNOTATION = "nodeops.karpenter/reservation-ended"
+
+UNREGISTERED_TAINT = "karpenter.sh/unregistered"
+DISRUPTED_TAINT = "karpenter.sh/disrupted"
+RETIRING_TAINT = "nodeops.karpenter/retiring"
+
+TERMINATION_FINALIZER = "karpenter.sh/termination"
+LEADER_LEASE = "karpenter-leader-election"
+
+READY = "Ready"
+LAUNCHED = "Launched"
+REGISTERED = "Registered"
+INITIALIZED = "Initialized"
+NODE_READY = "NodeReady"
+DISRUPTION_REASON = "DisruptionReason"
+INSTANCE_TERMINATING = "InstanceTerminating"
+DRAINED = "Drained"
+VOLUMES_DETACHED = "VolumesDetached"
+DRIFTED = "Drifted"
+CONSOLIDATABLE = "Consolidatable"
+NODE_REGISTRATION_HEALTHY = "NodeRegistrationHealthy"
+LAST_LAUNCH_TIMED_OUT = "LastLaunchTimedOut"
+
+RESERVED = "reserved"
+ON_DEMAND = "on-demand"
+SPOT = "spot"

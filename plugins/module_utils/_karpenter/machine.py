@@ -1,0 +1,145 @@
+"""One machine: a Node, its NodeClaim, or both, seen as Karpenter's StateNode sees it."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from functools import cached_property
+
+from .._engine.plan import Key, Subject
+from .._kubernetes import conditions, objects, quantities, taints
+from .._kubernetes.objects import Object, field
+from . import claims, keys, ownership, readiness
+
+
+class Machine:
+    def __init__(self, node: Object | None, claim: Object | None) -> None:
+        self.node = node
+        self.claim = claim
+        self.managed = claim is not None
+        self.registered = self._has_passed(keys.REGISTERED_LABEL)
+        self.initialized = self._has_passed(keys.INITIALIZED_LABEL)
+        # Until it registers, the Node has not received the claim's labels, annotations and taints.
+        self._view: Object = (node if self.registered else claim) or {}
+        self.name = objects.name(self._view)
+        self.node_name = objects.name(node) if node else ""
+        self.claim_name = objects.name(claim) if claim else ""
+        self.key: Key = ("Node", self.node_name) if node else ("NodeClaim", self.claim_name)
+        self.labels = objects.labels(self._view)
+        self.annotations = objects.annotations_of(self._view)
+        self.node_pool = claims.pool_name(self._view) or (claims.pool_name(claim) if claim else "")
+        self.capacity_type = self.labels.get(keys.CAPACITY_TYPE_LABEL, "")
+
+    @property
+    def title(self) -> str:
+        return "/".join(self.key)
+
+    @property
+    def subject(self) -> Subject:
+        return Subject(*self.key, self.node_pool, self.capacity_type)
+
+    @property
+    def claim_subject(self) -> Subject:
+        """For a step that acts on claims. It stays the same when the Node goes."""
+        if self.claim is None:
+            return self.subject
+        return Subject("NodeClaim", self.claim_name, self.node_pool, self.capacity_type, self.node_name)
+
+    @property
+    def provider_id(self) -> str:
+        return claims.node_provider_id(self.node) if self.node else claims.provider_id(self._view)
+
+    @property
+    def hostname(self) -> str:
+        return self.labels.get(keys.HOSTNAME_LABEL) or self.name
+
+    @property
+    def addresses(self) -> list[Object]:
+        return field(self.node or {}, "status", "addresses") or []
+
+    @property
+    def created(self) -> datetime:
+        return objects.created(self.claim or self._view)
+
+    @property
+    def cordoned(self) -> bool:
+        return bool(field(self.node or {}, "spec", "unschedulable"))
+
+    @property
+    def do_not_disrupt(self) -> bool:
+        return self.annotations.get(keys.DO_NOT_DISRUPT_ANNOTATION) == "true"
+
+    @cached_property
+    def ready(self) -> bool:
+        return self.node is not None and conditions.is_true(self.node, keys.READY)
+
+    @property
+    def lost(self) -> bool:
+        return self.node is None and self.claim_has(keys.REGISTERED)
+
+    @cached_property
+    def instance_terminating(self) -> bool:
+        return self.claim_has(keys.INSTANCE_TERMINATING)
+
+    @property
+    def deleting(self) -> bool:
+        """Karpenter's test, which for a managed node looks at the claim alone."""
+        return objects.is_deleting(self.claim or self._view) or self.instance_terminating
+
+    @cached_property
+    def leaving(self) -> bool:
+        """With no controller, deleting a Node never reaches its claim, so this looks at both."""
+        return self.deleting or (self.node is not None and objects.is_deleting(self.node))
+
+    @property
+    def deleted_objects(self) -> list[Object]:
+        return [obj for obj in (self.node, self.claim) if obj and objects.is_deleting(obj)]
+
+    @property
+    def pending_finalizers(self) -> list[str]:
+        return sorted({name for obj in self.deleted_objects for name in objects.finalizers(obj)})
+
+    @property
+    def unavailable(self) -> bool:
+        return not self.ready or self.leaving
+
+    @property
+    def taints(self) -> list[Object]:
+        present = taints.of(self._view)
+        if self.initialized or self.claim is None:
+            return present
+        startup = readiness.startup_taints(self.claim)
+        return [taint for taint in present if not readiness.is_ephemeral(taint) and not taints.find(startup, taint)]
+
+    @cached_property
+    def our_taint(self) -> ownership.Mark | None:
+        mark = ownership.read(self.node) if self.node else None
+        return mark if mark and self.node and mark.matches_taint_on(self.node) else None
+
+    def has_taint(self, key: str) -> bool:
+        return self.node is not None and taints.has_no_schedule(self.node, key)
+
+    @cached_property
+    def retiring(self) -> bool:
+        """Whether a retirement has begun on it, which marks both the Node and the claim."""
+        is_announced = self.claim is not None and keys.RETIRING_ANNOTATION in objects.annotations_of(self.claim)
+        return is_announced or self.has_taint(keys.RETIRING_TAINT)
+
+    @cached_property
+    def disrupted(self) -> bool:
+        """Whether it has the disrupted taint, from anyone, or ours under another key."""
+        return self.has_taint(keys.DISRUPTED_TAINT) or self.our_taint is not None or self.retiring
+
+    def claim_has(self, condition: str) -> bool:
+        return self.claim is not None and conditions.is_true(self.claim, condition)
+
+    def resources(self, which: str) -> dict[str, str]:
+        """`capacity` or `allocatable`. Until the node initializes, the claim fills in what it lacks."""
+        found = dict(field(self.node or {}, "status", which) or {})
+        if self.claim is not None and not self.initialized:
+            for resource, quantity in (field(self.claim, "status", which) or {}).items():
+                if quantities.parse(found.get(resource, 0)) == 0:
+                    found[resource] = quantity
+        return {resource: str(quantity) for resource, quantity in found.items()}
+
+    def _has_passed(self, label: str) -> bool:
+        return self.claim is None or (self.node is not None and objects.labels(self.node).get(label) == "true")

@@ -1,0 +1,73 @@
+"""The lists that any cluster serves, and the part of each item that is worth keeping."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from .objects import Object
+
+
+class Source(NamedTuple):
+    kind: str
+    api_version: str
+    plural: str
+    trim: Callable[[Object], Any]
+    metadata_only: bool = False
+    label_selector: str = ""
+    field_selector: str = ""
+    namespace: str = ""
+    # A list that is known to be short goes without paging, which lets more servers answer it from their index.
+    paged: bool = True
+
+
+def keeping(**wanted: tuple[str, ...]) -> Callable[[Object], Object]:
+    """Patches are worked out on trimmed objects, so a kept field stays whole and no section is invented."""
+
+    def trim(obj: Object) -> Object:
+        metadata = {key: value for key, value in obj["metadata"].items() if key != "managedFields"}
+        kept = {"metadata": metadata}
+        for section, names in wanted.items():
+            if obj.get(section) is not None:
+                kept[section] = {name: obj[section][name] for name in names if name in obj[section]}
+        return kept
+
+    return trim
+
+
+def _name_only(obj: Object) -> Object:
+    return {"metadata": {"name": obj["metadata"]["name"]}}
+
+
+def _storage_class(obj: Object) -> Object:
+    return {**_name_only(obj), "provisioner": obj["provisioner"]}
+
+
+def names_matching(source: Source, label_selector: str) -> Source:
+    return source._replace(trim=_name_only, metadata_only=True, label_selector=label_selector)
+
+
+NODES = Source(
+    "Node",
+    "v1",
+    "nodes",
+    keeping(
+        spec=("providerID", "taints", "unschedulable"), status=("conditions", "capacity", "allocatable", "addresses")
+    ),
+)
+NODE_METADATA = NODES._replace(metadata_only=True)
+PDBS = Source(
+    "PodDisruptionBudget",
+    "policy/v1",
+    "poddisruptionbudgets",
+    keeping(spec=("selector", "unhealthyPodEvictionPolicy"), status=("disruptionsAllowed",)),
+)
+VOLUME_CLAIMS = Source(
+    "PersistentVolumeClaim", "v1", "persistentvolumeclaims", keeping(spec=("volumeName", "storageClassName"))
+)
+VOLUMES = Source("PersistentVolume", "v1", "persistentvolumes", keeping(spec=("csi", "awsElasticBlockStore")))
+VOLUME_ATTACHMENTS = Source(
+    "VolumeAttachment", "storage.k8s.io/v1", "volumeattachments", keeping(spec=("nodeName", "source"))
+)
+STORAGE_CLASSES = Source("StorageClass", "storage.k8s.io/v1", "storageclasses", _storage_class)
+CSI_NODES = Source("CSINode", "storage.k8s.io/v1", "csinodes", keeping(spec=("drivers",)))

@@ -1,0 +1,195 @@
+"""Hand out the claims that need a machine, and record what became of each launch."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+from .._common import parsing
+from .._common.errors import InvalidOption
+from .._common.parsing import shown
+from .._common.prose import shortened
+from .._engine.operations import Patch, differing
+from .._engine.plan import Action, Change, Event, Plan, Then, Waiting
+from .._engine.snapshot import Snapshot
+from .._engine.step import Step
+from .._karpenter import claims, keys, launches, status
+from .._karpenter.fleet import Fleet
+from .._karpenter.sources import WHOLE_CLAIMS
+from .._kubernetes import conditions, objects, taints
+from .._kubernetes.conditions import UNKNOWN, Condition
+from .._kubernetes.objects import Object, edited, field
+from . import claim_status, selection
+from .control import Control, ControlOptions, left_to
+from .selection import Selection
+
+STARTED = Action("started", "started the launch of {}", "would start the launch of {}")
+LAUNCHED = Action("launched", "recorded the launch of {}", "would record the launch of {}")
+LAUNCH_FAILED = Action("launch_failed", "recorded a failed launch on {}", "would record a failed launch on {}")
+
+# termination counts launch_timeout from the attempt's start, so a claim that was queued this long is marked anew.
+_ATTEMPT_IS_FRESH_FOR = timedelta(minutes=1)
+_LONGEST_PROVIDER_ID = 1024
+_LONGEST_ERROR = 600
+
+
+class Options(NamedTuple):
+    selection: Selection
+    control: ControlOptions
+    uids: frozenset[str] | None
+    launched: Mapping[str, str]
+    errors: Mapping[str, str]
+
+    @classmethod
+    def parse(cls, params: Mapping[str, Any]) -> Options:
+        launched = {_uid(uid): _provider_id(uid, value) for uid, value in (params["launched"] or {}).items()}
+        errors = {
+            _uid(uid): shortened(str(message or ""), _LONGEST_ERROR) or "The launch failed"
+            for uid, message in (params["launch_errors"] or {}).items()
+        }
+        if both := launched.keys() & errors.keys():
+            raise InvalidOption("launch_errors", f"{shown(min(both))} is in launched too.")
+        return cls(
+            Selection.required(params), ControlOptions.parse(params), parsing.names(params["uids"]), launched, errors
+        )
+
+
+def _uid(value: object) -> str:
+    return str(value).strip().lower()
+
+
+def _provider_id(uid: object, value: object) -> str:
+    text = value.strip() if isinstance(value, str) else ""
+    if len(text.split()) != 1 or not text.isprintable() or len(text) > _LONGEST_PROVIDER_ID:
+        problem = f"{shown(value)}, given for {shown(uid)}, is not a provider ID, such as metal://rack-1/server-7."
+        raise InvalidOption("launched", problem)
+    return text
+
+
+def plan(snapshot: Snapshot, options: Options) -> Plan:
+    result, fleet = Plan(then=Then.READ_AGAIN, returned={"to_launch": []}), Fleet(snapshot, WHOLE_CLAIMS)
+    control = Control(fleet, result, options.control, wary=True)
+    selected = options.selection.every_claim(fleet, result)
+    given_out: dict[str, Object] = {}
+    for claim in selected:
+        uid = objects.uid(claim)
+        if options.uids is not None and uid not in options.uids:
+            continue
+        result.examined.add(claims.subject(claim).key)
+        if not _has_work(claim, options):
+            continue
+        if controller := control.of_claim(claim):
+            result.waiting.append(Waiting(claims.subject(claim), *left_to(controller)))
+        elif uid in options.launched:
+            _record(result, fleet, claim, options.launched[uid], given_out)
+        elif claims.provider_id(claim):
+            # A run was killed between its two writes, or another pass succeeded where this one failed.
+            result.add(_success(fleet, claim, claims.provider_id(claim)))
+        elif uid in options.errors:
+            result.add(_failure(fleet, claim, options.errors[uid]))
+        else:
+            _start(result, fleet, claim)
+    result.returned["to_terminate"] = _orphans(fleet, options)
+    reported = options.launched.keys() | options.errors.keys()
+    if unselected := [uid for uid in reported - set(map(objects.uid, selected)) if fleet.claim_by_uid(uid)]:
+        result.warn("Nothing was recorded for these uids, since their NodeClaims are not selected", *sorted(unselected))
+    return result
+
+
+def _has_work(claim: Object, options: Options) -> bool:
+    if objects.uid(claim) in options.launched:
+        return True
+    if claims.provider_id(claim):
+        return launches.attempt_started(claim) is not None
+    return objects.uid(claim) in options.errors or not objects.is_deleting(claim)
+
+
+def _start(result: Plan, fleet: Fleet, claim: Object) -> None:
+    subject, progress = claims.subject(claim), fleet.snapshot.progress
+    started = launches.attempt_started(claim)
+    is_fresh = started is not None and progress.started - started < _ATTEMPT_IS_FRESH_FOR
+    marked = claim if is_fresh else launches.with_attempt_started(claim, fleet.now)
+    operations = differing(Patch(WHOLE_CLAIMS, claim, objects.with_finalizer(marked, keys.TERMINATION_FINALIZER)))
+    result.add(Change(subject, STARTED, "NotLaunched", "It has no machine", operations))
+    # A machine may be made only once the claim can no longer go without a trace.
+    if not operations or progress.check_mode:
+        result.returned["to_launch"].append(_entry(claim))
+
+
+def _entry(claim: Object) -> Object:
+    return {
+        "node_claim": objects.name(claim),
+        "uid": objects.uid(claim),
+        "node_pool": claims.pool_name(claim) or None,
+        "labels": objects.labels(claim),
+        "requirements": field(claim, "spec", "requirements") or [],
+        "resources": field(claim, "spec", "resources") or {},
+        "taints": taints.of(claim),
+    }
+
+
+def _record(result: Plan, fleet: Fleet, claim: Object, provider_id: str, given_out: dict[str, Object]) -> None:
+    subject, recorded = claims.subject(claim), claims.provider_id(claim)
+    if recorded not in ("", provider_id):
+        message = f"It already has the provider ID {recorded}, so {provider_id} is not recorded. Release that machine"
+        result.errors[subject] = "ProviderIDAlreadySet", message
+        return
+    holders = [*fleet.claims_with(provider_id), given_out.setdefault(provider_id, claim)]
+    rival = next((other for other in holders if other is not claim), None)
+    # No lock spans two claims. If another pass has just given out the same ID, this run takes its own write back.
+    is_our_write = subject.key in fleet.snapshot.progress.done[LAUNCHED]
+    may_change = not recorded or (is_our_write and not conditions.is_true(claim, keys.REGISTERED))
+    if rival is None or not may_change:
+        given_out[provider_id] = claim
+        result.add(_success(fleet, claim, provider_id))
+    elif provider_id == claims.provider_id(rival):
+        message = f"The provider ID {provider_id} is that of NodeClaim {objects.name(rival)}"
+        result.errors[subject] = "ProviderIDInUse", message
+        result.add(_failure(fleet, claim, message))
+
+
+def _success(fleet: Fleet, claim: Object, provider_id: str) -> Change:
+    launched = claim_status.with_condition(claim, conditions.true(keys.LAUNCHED), fleet.now)
+    operations = differing(
+        Patch(WHOLE_CLAIMS, claim, edited(launched, "status", providerID=provider_id)),
+        Patch(WHOLE_CLAIMS, claim, launches.with_attempt_ended(claim, fleet.now)),
+    )
+    return Change(claims.subject(claim), LAUNCHED, keys.LAUNCHED, f"Its machine is {provider_id}", operations)
+
+
+def _failure(fleet: Fleet, claim: Object, message: str) -> Change:
+    condition = Condition(keys.LAUNCHED, UNKNOWN, "LaunchFailed", message)
+    failed = status.with_message(claim_status.with_condition(claim, condition, fleet.now), condition)
+    operations = differing(
+        Patch(WHOLE_CLAIMS, claim, edited(failed, "status", providerID=None)),
+        Patch(WHOLE_CLAIMS, claim, launches.with_attempt_ended(claim, fleet.now)),
+    )
+    event = Event("Warning", condition.reason)
+    return Change(claims.subject(claim), LAUNCH_FAILED, condition.reason, message, operations, event)
+
+
+def _orphans(fleet: Fleet, options: Options) -> list[Object]:
+    """The launches whose claim went, or was handed over, while they ran. Nothing else will clean up after them."""
+    orphans = []
+    for uid in (*options.launched, *options.errors):
+        claim, provider_id = fleet.claim_by_uid(uid), options.launched.get(uid, "")
+        if claim is not None and not conditions.is_true(claim, keys.INSTANCE_TERMINATING):
+            continue
+        if all(other is claim for other in fleet.claims_with(provider_id)):
+            orphans.append({"uid": uid, "provider_id": provider_id or None})
+    return orphans
+
+
+STEP = Step(
+    name="launch",
+    arguments={
+        **selection.ARGUMENTS,
+        "uids": selection.NAMES,
+        "launched": {"type": "dict"},
+        "launch_errors": {"type": "dict"},
+    },
+    parse=Options.parse,
+    reads=(WHOLE_CLAIMS,),
+    plan=plan,
+)

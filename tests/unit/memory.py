@@ -1,0 +1,112 @@
+"""An API server in memory, under the real engine and the real writes. It knows only what the unit tests ask of one."""
+
+import copy
+import re
+import threading
+from datetime import timedelta
+
+import jsonpatch
+
+from ansible_collections.nodeops.karpenter.plugins.module_utils._common.errors import Declined, RequestFailed
+
+KINDS = {
+    f"{kind.lower()}{'es' if kind.endswith('s') else 's'}": kind
+    for kind in (
+        *("NodeClaim", "NodePool", "Node", "Pod", "PodDisruptionBudget", "Lease", "Event", "CSINode"),
+        *("PersistentVolumeClaim", "PersistentVolume", "StorageClass", "VolumeAttachment"),
+    )
+}
+
+
+class MemoryApi:
+    """`before(request)` runs ahead of each request. A test replaces it, to refuse one or to act first."""
+
+    server = "memory"
+    context = ""
+    concurrency = 1
+
+    def __init__(self, now, *, has_pool_crd):
+        self.now = now
+        self.has_pool_crd = has_pool_crd
+        self.objects = {}
+        self.requests = []
+        self.events = []
+        self.before = lambda request: None
+        self._lock = threading.Lock()
+
+    def all(self, kind):
+        return [obj for key, obj in sorted(self.objects.items()) if key[0] == kind]
+
+    def send(self, request, tries=None):
+        self.before(request)
+        with self._lock:
+            self.requests.append(request)
+            return copy.deepcopy(self._answer(request))
+
+    def _answer(self, request):
+        if not request.plural:
+            plurals = ["nodeclaims", "nodepools"] if self.has_pool_crd else ["nodeclaims"]
+            return {"resources": [{"name": plural} for plural in plurals]}
+        kind = KINDS[request.plural]
+        if request.verb == "list":
+            return {"metadata": {}, "items": [obj for obj in self.all(kind) if _is_selected(obj, request.query)]}
+        if kind == "Event":
+            self.events.append((request.body["involvedObject"]["name"], request.body["reason"]))
+            return request.body
+        obj = self.objects.get((kind, request.name))
+        if obj is None:
+            raise RequestFailed("not found", 404)
+        if request.verb == "get":
+            return obj
+        if request.verb == "patch":
+            return self._patch(obj, request.body)
+        return self._evict(obj, request.body) if request.is_eviction else self._delete(obj, request.body)
+
+    def _patch(self, obj, operations):
+        if operations[0] != {"op": "replace", "path": "/metadata/resourceVersion", "value": _version(obj)}:
+            raise RequestFailed("conflict", 409)
+        return self._store(copy.deepcopy(jsonpatch.apply_patch(obj, operations)))
+
+    def _evict(self, pod, eviction):
+        for pdb in self.all("PodDisruptionBudget"):
+            if pdb["spec"]["selector"]["matchLabels"].items() <= pod["metadata"].get("labels", {}).items():
+                if pdb["status"]["disruptionsAllowed"] < 1:
+                    raise Declined("Cannot evict pod as it would violate the pod's disruption budget.", 429)
+                pdb["status"]["disruptionsAllowed"] -= 1
+        return self._delete(pod, eviction["deleteOptions"])
+
+    def _delete(self, obj, options):
+        if any(obj["metadata"][key] != value for key, value in options["preconditions"].items()):
+            raise RequestFailed("conflict", 409)
+        grace = 0
+        if obj["kind"] == "Pod":
+            grace = options.get("gracePeriodSeconds", obj["spec"].get("terminationGracePeriodSeconds", 30))
+        end = (self.now + timedelta(seconds=grace)).strftime("%Y-%m-%dT%H:%M:%SZ")
+        obj["metadata"]["deletionTimestamp"] = min(end, obj["metadata"].get("deletionTimestamp", end))
+        return self._store(obj)
+
+    def _store(self, obj):
+        metadata = obj["metadata"]
+        metadata["resourceVersion"] = str(int(_version(obj)) + 1)
+        self.objects[obj["kind"], metadata["name"]] = obj
+        # A pod stays until a test, as its kubelet, removes it.
+        if "deletionTimestamp" in metadata and not metadata.get("finalizers") and obj["kind"] != "Pod":
+            del self.objects[obj["kind"], metadata["name"]]
+        return obj
+
+
+def _version(obj):
+    return obj["metadata"]["resourceVersion"]
+
+
+def _is_selected(obj, query):
+    field, _, value = query.get("fieldSelector", "").partition("=")
+    if field == "spec.nodeName" and obj["spec"].get("nodeName", "") != value:
+        return False
+    labels = obj["metadata"].get("labels", {})
+    for term in filter(None, query.get("labelSelector", "").split(",")):
+        negated, key, value = re.fullmatch(r"(!?)([\w./-]+)(?:=([\w.-]+))?", term).groups()
+        found = labels.get(key) == value if value else key in labels
+        if found == bool(negated):
+            return False
+    return True
