@@ -5,7 +5,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PYTEST_ARGS ?=
 export PYTHONWARNINGS := ignore:DSA is deprecated
 
-.PHONY: help demo sandbox test lint unit integration benchmark mutants package matrix clean
+.PHONY: help demo sandbox test lint unit integration live benchmark mutants package matrix clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -16,12 +16,13 @@ demo: $(VENV)/.sandbox ## Reconcile a small fleet on a throwaway API server
 sandbox: $(VENV)/.sandbox ## Leave that cluster running until Ctrl-C
 	@$(BIN)/python -m tests.sandbox serve
 
-test: lint unit integration ## Lint, unit tests and integration tests
+test: lint unit integration live ## Lint, and all the tests
 
-lint: $(VENV)/.tests ## ruff, mypy and ansible-lint
+lint: $(VENV)/.tests ## ruff, mypy, import-linter and ansible-lint
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 	@$(BIN)/python -m tests.sandbox.environment
 	PATH="$(abspath $(BIN)):$$PATH" ANSIBLE_COLLECTIONS_PATH="$(CURDIR)/collections:$(CURDIR)/build/others" ansible-lint
 
@@ -31,6 +32,9 @@ unit: $(VENV)/.tests ## The unit tests alone
 integration: $(VENV)/.tests ## The tests on a real API server; KARPENTER_CRDS=folder picks the CRDs
 	@$(BIN)/python -m tests.sandbox.binaries
 	$(BIN)/pytest -q -n 2 --dist worksteal tests/integration $(PYTEST_ARGS)
+
+live: $(VENV)/.tests ## The tests beside a running Karpenter; skipped unless KARPENTER_BINARY names it
+	$(BIN)/pytest -q -n 2 --dist worksteal tests/live $(PYTEST_ARGS)
 
 benchmark: $(VENV)/.tests ## Speed and memory, beside their yardsticks
 	$(BIN)/python -m tests.benchmark $(BENCHMARK_ARGS)

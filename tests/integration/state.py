@@ -5,6 +5,7 @@ import json
 from ..looks import annotations, conditions, labels, taint_keys
 from ..sandbox.builders import DISRUPTED, MARK
 
+RESERVATION_ENDED = "nodeops.karpenter/reservation-ended"
 KINDS = ("Node", "NodeClaim", "NodePool")
 
 
@@ -38,6 +39,8 @@ def _timeless(obj):
     notes = dict(annotations(obj))
     if MARK in notes:
         notes[MARK] = json.loads(notes[MARK]) | {"timeAdded": None}
+    if RESERVATION_ENDED in notes:
+        notes[RESERVATION_ENDED] = json.loads(notes[RESERVATION_ENDED]) | {"time": None}
     return {
         "labels": labels(obj),
         "annotations": notes,

@@ -104,3 +104,9 @@ def test_the_example_runs(ec2, reserved, command, tmp_path):
     (tmp_path / "example.yml").write_text(json.dumps([{"hosts": "localhost", "gather_facts": False, "tasks": tasks}]))
     command("ansible-playbook", "example.yml")
     assert reserved() == ["on-demand", "reserved"]
+
+
+def test_finding_no_instance_is_a_warning_that_names_the_tags(ec2, module):
+    ec2.handle = lambda call: Reply(200, b"<DescribeInstancesResponse><reservationSet/></DescribeInstancesResponse>")
+    warnings = str(module("ec2_capacity_info", cluster_name="prod")["warnings"])
+    assert "karpenter.sh/nodepool, karpenter.k8s.aws/ec2nodeclass and eks:eks-cluster-name=prod" in warnings

@@ -22,7 +22,12 @@ def test_check_mode_predicts_a_real_run_and_a_second_run_only_reads(scenario, cl
     assert proxy.writes == []
     result = module(scenario.step, **scenario.options)
     assert result["changed"], result
-    assert (result["changes"], result["counts"]) == (predicted["changes"], predicted["counts"])
+    # A check run words its messages as what would happen.
+    assert [change | {"message": ""} for change in result["changes"]] == [
+        change | {"message": ""} for change in predicted["changes"]
+    ]
+    assert result["counts"] == predicted["counts"]
+    assert (result["server"], result["context"]) == (proxy.url, "")
     for write in proxy.writes:
         if write.method == "PATCH":
             assert write.json()[0]["path"] == "/metadata/resourceVersion"
@@ -124,7 +129,7 @@ def test_selection_does_not_narrow_the_join(cluster, engine):
 def test_objects_as_clusters_really_hold_them(cluster, engine):
     bare_node = {"kind": "Node", "metadata": {"name": "bare"}}
     cluster.create(
-        b.claim("empty", pool=None, launched=False),
+        b.claim("empty", pool=None, launched=False, age=0),
         bare_node,
         b.claim("a", pool="gone"),
         b.node("a", taints=[], ready=None),
@@ -172,16 +177,16 @@ def test_node_info_serves_the_fleet_with_a_handful_of_lists(cluster, proxy, modu
     result = module("node_info")
     assert not result["changed"]
     assert result["nodes"][0]["volumes"] == {"fast.csi": {"used": 2, "limit": 25}}
-    assert len(proxy.calls) == len({call.path for call in proxy.calls}) == 10
+    assert len(proxy.calls) == len({call.path for call in proxy.calls}) == 11
     documented = yaml.safe_load(plugin_text("modules/node_info", "RETURN"))
-    for key in ("nodes", "node_pools"):
-        assert result[key][0].keys() == documented[key]["contains"].keys()
+    assert result["nodes"][0].keys() == documented["nodes"]["contains"].keys() - {"retirement"}
+    assert result["node_pools"][0].keys() == documented["node_pools"]["contains"].keys()
 
 
 def test_every_example_runs(cluster, command, tmp_path):
-    cluster.create(b.pool(), b.running("a"))
+    cluster.create(b.pool(), b.running("a"), b.claim("new", pool="metal", launched=False, age=0))
     # The example for EC2 runs in its own test, against an endpoint on loopback.
-    names = [path.stem for path in (ROOT / "plugins/modules").glob("*.py") if path.stem != "ec2_capacity_info"]
+    names = sorted({path.stem for path in (ROOT / "plugins/modules").glob("*.py")} - {"ec2_capacity_info"})
     texts = (plugin_text(f"modules/{name}", "EXAMPLES").replace("/tmp/", f"{tmp_path}/") for name in names)
     tasks = [task for text in texts for task in yaml.safe_load(text)]
     (tmp_path / "examples.yml").write_text(json.dumps([{"hosts": "localhost", "gather_facts": False, "tasks": tasks}]))

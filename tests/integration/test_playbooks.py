@@ -62,12 +62,8 @@ def test_a_step_that_fails_stops_no_other_and_the_play_fails_at_the_end(cluster,
 def test_a_settled_fleet_skips_two_steps_unless_liveness_may_object(cluster, proxy, playbook):
     cluster.create(b.running("a", b.condition("NodeReady")))
     output = playbook("reconcile", lifecycle_ttl="10m", lifecycle_max_deletions=5)
-    assert [call.path.rpartition("/")[2] for call in proxy.calls if "limit" in call.query] == [
-        "nodeclaims",
-        "nodeclaims",
-        "nodes",
-        "nodes",
-    ]
+    whole_lists = [call for call in proxy.calls if call.query.keys() == {"limit"} and not call.lists("nodepools")]
+    assert [call.path.rpartition("/")[2] for call in whole_lists] == ["nodeclaims", "nodeclaims", "nodes", "nodes"]
     assert "liveness: Nothing to do." in output
     assert "Invalid ttl" in playbook("reconcile", "--tags", "registration,liveness", lifecycle_ttl="soon", status=2)
 

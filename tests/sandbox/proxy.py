@@ -1,6 +1,8 @@
 """A proxy on loopback in front of the real server, to watch requests and to inject races and faults."""
 
 import json
+import select
+import socket
 import threading
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -16,6 +18,11 @@ class Call:
     target: str
     headers: dict
     body: bytes
+    connection: socket.socket = None
+
+    def caller_hangs_up(self, timeout):
+        """Whether the caller goes away in this time, while it waits for the reply."""
+        return bool(select.select([self.connection], [], [], timeout)[0])
 
     @property
     def path(self):
@@ -95,8 +102,8 @@ def proxy_to(cluster):
 
 
 @contextmanager
-def serving(handle):
-    """Any small HTTP server on loopback."""
+def serving(handle, tls=None):
+    """Any small HTTP server on loopback. With a TLS context, it speaks HTTPS."""
     proxy = Proxy(handle)
 
     class Handler(BaseHTTPRequestHandler):
@@ -107,6 +114,7 @@ def serving(handle):
             call = Call(
                 self.command, self.path, dict(self.headers), self.rfile.read(int(self.headers["Content-Length"] or 0))
             )
+            call.connection = self.connection
             proxy.calls.append(call)
             reply = proxy.handle(call)
             self.close_connection = reply is None or bool(reply.missing) or self.close_connection
@@ -127,7 +135,9 @@ def serving(handle):
         request_queue_size = 64
 
     with Server(("127.0.0.1", 0), Handler) as server:
-        proxy.url = f"http://127.0.0.1:{server.server_port}"
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        proxy.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield proxy

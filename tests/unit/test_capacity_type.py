@@ -1,6 +1,8 @@
+import json
+
 import pytest
 
-from ..looks import labels
+from ..looks import annotations, labels
 from ..sandbox import builders as b
 from .world import World
 
@@ -69,3 +71,11 @@ def test_warns_if_no_key_is_a_provider_id():
     world = World(b.running("a"))
     assert b.provider_id("a") in next(iter(world.plan("capacity_type", instances={"i-a": "spot"}).warnings))
     assert not world.plan("capacity_type", instances={"gone": "spot", b.provider_id("a"): "spot"}).warnings
+
+
+def test_leaves_an_event_and_a_record_of_the_reservation():
+    world = World(b.running("a", labels=RESERVED))
+    world.run(STEP, instances=ENDED)
+    record = json.loads(annotations(world.claim("a"))["nodeops.karpenter/reservation-ended"])
+    assert (record, world.events) == ({"time": b.ago(0), "reservationID": "x"}, [("a", "ReservationEnded")])
+    assert world.plan("node_info", fields=["reservation_ended"]).returned["nodes"][0]["reservation_ended"] == record

@@ -116,3 +116,24 @@ def test_max_deletions_takes_the_oldest_and_holds_over_the_whole_run():
     assert (waiting(plan), warned(plan)) == ({"a": "MaxDeletionsReached"}, ["a"])
     assert world.all("NodeClaim") == [b.overdue("a", 20)]
     assert world.plan(STEP, max_deletions=0).changes == []
+
+
+@pytest.mark.parametrize("time", ["2020-01-01T00:00:00Z", "0000-01-01T00:00:00Z", "0001-01-01T00:00:00+14:00"])
+def test_no_ttl_starts_before_the_claim_was_created(time):
+    def early(type_, status):
+        return b.condition(type_, status) | {"lastTransitionTime": time}
+
+    world = World(
+        b.claim("unlaunched", early("Launched", "Unknown"), early("Registered", "Unknown"), launched=False, age=1),
+        b.claim("registered", early("Registered", "True"), age=1),
+    )
+    plan = world.plan(STEP, launch_ttl="5m", initialization_ttl="10m")
+    assert [entry.details for entry in plan.waiting] == [{"ttl_left": 540}, {"ttl_left": 240}]
+
+
+def test_a_pool_can_have_its_own_time_to_initialize():
+    stuck = {"minutes": 20, "ready": "False"}
+    world = World(b.registered("gpu", pool="gpu", **stuck), b.registered("web", **stuck))
+    assert reasons(world.plan(STEP, pool_initialization_ttls={"GPU": "10m"})) == {"gpu": "InitializationTimeout"}
+    plan = world.plan(STEP, initialization_ttl="10m", pool_initialization_ttls={"gpu": "1h", "typo": "1h"})
+    assert (reasons(plan), warned(plan)) == ({"web": "InitializationTimeout"}, ["typo"])

@@ -1,6 +1,6 @@
 import pytest
 
-from ..looks import verdict
+from ..looks import conditions, verdict
 from ..sandbox import builders as b
 from .world import World, actions, warned
 
@@ -61,3 +61,12 @@ def test_roll_up_recomputes_ready_even_when_node_ready_stands():
     world.node("a")["status"]["conditions"][0]["status"] = "True"
     world.run(STEP, roll_up=True)
     assert verdict(world.claim("a"), "Ready") == ("True", "Ready")
+
+
+def test_every_registered_claim_that_lost_its_node_says_so_and_counts_from_then():
+    starting = b.condition("NodeReady", "Unknown", "NodeClaimNotInitialized", minutes_ago=40)
+    world = World(b.running("never-mirrored")[0], b.running("was-unknown", starting)[0])
+    world.run(STEP)
+    for claim in world.all("NodeClaim"):
+        assert verdict(claim, "NodeReady") == ("Unknown", "NodeNotFound")
+        assert conditions(claim)["NodeReady"]["lastTransitionTime"] == b.ago(0)

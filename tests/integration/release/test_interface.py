@@ -8,6 +8,7 @@ import yaml
 
 from ...sandbox import builders as b
 from ...sandbox.environment import COLLECTIONS
+from ..scenarios import SCENARIOS
 from . import FOLDER
 from .interface import breaks, describe
 
@@ -17,8 +18,18 @@ STATE = "module disruption_taint option state"
 KEY = "module liveness option ca_cert"
 
 
-def test_no_plugin_role_option_variable_or_return_value_is_gone_or_changed():
-    assert breaks(RELEASED, describe(COLLECTIONS)) == []
+def test_no_plugin_role_option_variable_or_return_value_is_gone_or_changed(cluster, engine):
+    # The values that every step returns are documented once, as notes, so they are read off real results.
+    returned = {}
+    for scenario in SCENARIOS.values():
+        cluster.clear()
+        cluster.create(scenario.objects("a"))
+        for name, value in engine(scenario.step, **scenario.options).items():
+            shape = {"type": type(value).__name__}
+            if isinstance(value, list) and all(isinstance(entry, dict) for entry in value):
+                shape["elements"] = "dict"
+            returned[f"module {scenario.step} returns {name}"] = shape
+    assert breaks(RELEASED, returned | describe(COLLECTIONS)) == []
 
 
 def test_every_tag_is_still_there(playbook):
