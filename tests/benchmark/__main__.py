@@ -8,13 +8,16 @@ from importlib.metadata import version
 
 from ..sandbox import environment
 from ..sandbox.server import OWN_CRDS
-from . import scale, speed
+from . import drain, pods, scale, speed
+
+TABLES = ("speed", "drain", "pods", "scale", "status")
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--only", choices=["speed", "scale"])
+parser.add_argument("--only", nargs="+", choices=TABLES, default=TABLES)
 parser.add_argument("--repeats", type=int, default=3)
-parser.add_argument("--nodes", type=int, default=speed.TARGET_NODES, help="the fleet for the speed table")
-parser.add_argument("--sizes", type=int, nargs=2, default=[500, 5000], help="the fleets for the scale table")
+parser.add_argument("--nodes", type=int, default=speed.TARGET_NODES, help="the fleet for speed and pods")
+parser.add_argument("--drained", type=int, default=drain.TARGET_NODES, help="the fleet for drain")
+parser.add_argument("--sizes", type=int, nargs=2, default=[500, 5000], help="the fleets for scale and status")
 options = parser.parse_args()
 if options.repeats < 1:
     parser.error("--repeats must be at least 1")
@@ -29,8 +32,12 @@ for variable in list(filter(environment.is_foreign, os.environ)):
 crds = os.environ.get("KARPENTER_CRDS") or OWN_CRDS
 libraries = ", ".join(f"{name} {version(name)}" for name in ("ansible-core", "kubernetes"))
 print(f"{os.cpu_count()} cores, Python {platform.python_version()}, {libraries}, CRDs from {crds}", flush=True)
-met = [
-    options.only == "scale" or speed.measure(crds, options.nodes, options.repeats),
-    options.only == "speed" or scale.measure(crds, options.sizes, options.repeats),
-]
+tables = {
+    "speed": lambda: speed.measure(crds, options.nodes, options.repeats),
+    "drain": lambda: drain.measure(crds, options.drained, options.repeats),
+    "pods": lambda: pods.measure_one_node(crds, options.nodes, options.repeats),
+    "scale": lambda: scale.measure(crds, options.sizes, options.repeats),
+    "status": lambda: pods.measure_status(crds, options.sizes, options.repeats),
+}
+met = [tables[name]() for name in options.only]
 sys.exit(0 if all(met) else "A target was missed: see the rows marked NO.")

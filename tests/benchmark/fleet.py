@@ -1,24 +1,38 @@
 """Nodes, claims and pods of the size that real ones have."""
 
 import hashlib
+import uuid
 
 from ..sandbox import builders as b
 
-PODS_A_NODE = 10
 NODES_AN_APP = 10
 
 
 def machines(count):
     """Claims whose Nodes have joined and are Ready: 30 labels and 25 images a Node."""
-    return [b.pool("default", "10%"), *(obj for index in range(count) for obj in _machine(f"m{index:05d}"))]
+    return [b.pool("default", "10%"), *(obj for index in range(count) for obj in _machine(name_of(index)))]
 
 
-def workloads(count):
-    """Ten pods a node. Each app has a PDB, and one app in ten allows no disruption."""
-    pdbs = [
-        b.pdb(f"app-{app}", {"app": f"app-{app}"}, allowed=int(app % 10 > 0)) for app in range(count // NODES_AN_APP)
-    ]
-    return pdbs + [_pod(index, slot) for index in range(count) for slot in range(PODS_A_NODE)]
+def name_of(index):
+    return f"m{index:05d}"
+
+
+def add_pods(cluster, count, pods_a_node):
+    """Each app has a PDB, and one app in ten allows no disruption."""
+    apps = range(count // NODES_AN_APP)
+    cluster.create([b.pdb(f"app-{app}", {"app": f"app-{app}"}, allowed=1 if app % 10 else 0) for app in apps])
+    # One goes through the server, for its defaults and managed fields. The rest are stored as copies, which is faster.
+    cluster.create(pod(0, 0))
+    (model,) = cluster.list("Pod")
+    places = ((index, slot) for index in range(count) for slot in range(pods_a_node) if index or slot)
+    cluster.store_pods(_copy_of(model, pod(index, slot)) for index, slot in places)
+
+
+def _copy_of(model, wanted):
+    own = {"name": wanted["metadata"]["name"], "labels": wanted["metadata"]["labels"], "uid": str(uuid.uuid4())}
+    metadata = {key: value for key, value in model["metadata"].items() if key != "resourceVersion"} | own
+    spec = model["spec"] | {"nodeName": wanted["spec"]["nodeName"]}
+    return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec, "status": model["status"]}
 
 
 def _digest(text):
@@ -49,18 +63,23 @@ def _machine(name):
     }
     return [
         b.claim(
-            name, age=0, labels=shared, requirements=requirements, status={"capacity": b.SIZE, "allocatable": b.SIZE}
+            name,
+            age=0,
+            finalizers=["karpenter.sh/termination"],
+            labels=shared,
+            requirements=requirements,
+            status={"capacity": b.SIZE, "allocatable": b.SIZE},
         ),
         b.node(name, labels={**shared, **own, "kubernetes.io/hostname": name}, status=status),
     ]
 
 
-def _pod(index, slot):
+def pod(index, slot):
     app = f"app-{index // NODES_AN_APP}"
     environment = [{"name": f"SETTING_{n}", "value": _digest(str(n))[:20]} for n in range(8)]
     return b.pod(
         f"{app}-{index}-{slot}",
-        f"m{index:05d}",
+        name_of(index),
         labels={"app": app, "pod-template-hash": _digest(app)[:10], "team": "platform"},
         owned_by="ReplicaSet",
         containers=[

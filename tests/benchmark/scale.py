@@ -13,9 +13,9 @@ from . import fleet
 from .measure import Table, run, variables
 
 RECONCILE = ("ansible-playbook", "nodeops.karpenter.reconcile")
-STATUS = ("ansible-playbook", "nodeops.karpenter.status")
 TAINT = ("ansible", "localhost", "-m", "nodeops.karpenter.disruption_taint", "-a")
 PAGE = 500
+PODS_A_NODE = 10
 
 
 def measure(crds, sizes, repeats):
@@ -41,10 +41,10 @@ def measure(crds, sizes, repeats):
         "700000",
         met=large["result"] <= 700_000,
     )
-    # One request for discovery in each of three tasks, and four lists.
-    expected = [3 + 4 * math.ceil(count / PAGE) for count in sizes]
+    # Discovery and the pools in each of three tasks, two looks for Nodes that have lost a label, and four lists.
+    expected = [8 + 4 * math.ceil(count / PAGE) for count in sizes]
     requests = [small["requests"], large["requests"]]
-    table.add("requests in an idle pass", *requests, "", f"3, plus 4 for each {PAGE} nodes", met=requests == expected)
+    table.add("requests in an idle pass", *requests, "", f"8, plus 4 for each {PAGE} nodes", met=requests == expected)
     table.add(
         "writes in an idle pass", small["writes"], large["writes"], "", "0", met=not small["writes"] + large["writes"]
     )
@@ -52,14 +52,14 @@ def measure(crds, sizes, repeats):
 
 
 def _one_size(crds, count, repeats):
-    print(f"Building {count} nodes and {count * fleet.PODS_A_NODE} pods...", flush=True)
+    print(f"Building {count} nodes and {count * PODS_A_NODE} pods...", flush=True)
     with running_cluster(crds) as cluster:
-        cluster.create(fleet.machines(count), fleet.workloads(count))
+        cluster.create(fleet.machines(count))
+        fleet.add_pods(cluster, count, PODS_A_NODE)
         busy = f"--check --diff -e disruption_node_pools=default -e report_json_path={cluster.folder}/pass.json"
         results = [_largest_result(cluster, "reconcile", busy)]
         runs = {"reconcile, all new": [run(cluster, *RECONCILE, expect=f"Initialized {count} NodeClaims")]}
         runs["reconcile, idle"] = [run(cluster, *RECONCILE, expect="changed=0") for _ in range(repeats)]
-        runs["status"] = [run(cluster, *STATUS, expect=f"{count} nodes") for _ in range(repeats)]
         runs["guarded taint of 10%"] = []
         for _ in range(repeats):
             runs["guarded taint of 10%"].append(

@@ -36,8 +36,8 @@ def measure(crds, count, repeats):
     for work, yardstick, bound, target in (
         ("registration", "the floor", "at most", 1.8),
         ("registration", "a k8s_taint loop", "faster by at least", 150),
-        ("idle reconcile", "a k8s_info listing", "at most", 0.7),
-        ("idle reconcile with a TTL set", "a k8s_info listing", "at most", 0.7),
+        ("idle reconcile", "a k8s_info listing", "at most", 0.35),
+        ("idle reconcile with a TTL set", "a k8s_info listing", "at most", 0.35),
     ):
         ratios = [r[work] / r[yardstick] if bound == "at most" else r[yardstick] / r[work] for r in rounds]
         seconds = [f"{median(r[name] for r in rounds):.1f}" for name in (work, yardstick)]

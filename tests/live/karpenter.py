@@ -1,5 +1,6 @@
 """A live Karpenter with its kwok provider, which makes Nodes and needs no cloud."""
 
+import signal
 import uuid
 from contextlib import contextmanager
 
@@ -32,7 +33,7 @@ def running_karpenter(program, cluster):
     variables = {"KUBECONFIG": str(cluster.kubeconfig)}
     with processes.running(program, flags, cluster.folder, variables) as process:
         processes.wait_until(lambda: cluster.get(*LEASE), [process], cluster.folder)
-        karpenter = Karpenter(cluster, processes.log_of(program, cluster.folder))
+        karpenter = Karpenter(cluster, process, processes.log_of(program, cluster.folder))
         yield karpenter
         # pytest shows this beside a test that failed.
         print(karpenter.log())
@@ -40,12 +41,22 @@ def running_karpenter(program, cluster):
 
 
 class Karpenter:
-    def __init__(self, cluster, log):
+    def __init__(self, cluster, process, log):
         self.cluster = cluster
+        self._process = process
         self._log = log
 
     def log(self):
         return self._log.read_text()
+
+    @contextmanager
+    def standing_still(self):
+        """For a look at the cluster before it reacts. Within a few seconds, it keeps its Lease."""
+        self._process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._process.send_signal(signal.SIGCONT)
 
     def add_node_class(self, name="default", registration_delay="0s"):
         """Returns the reference to it, as the builders take it in `node_class`."""

@@ -51,11 +51,11 @@ def test_it_takes_the_drifted_nodes_that_we_call_eligible_and_leaves_the_rest(ka
     }
     start_drifted(karpenter, pools)
     cluster.create(b.pdb("guarded", {"app": "guarded"}))
-    for pool in pools:
-        budgets = {"frozen": NO_DRIFT, "other-reason": {"nodes": "0", "reasons": ["Underutilized"]}}
-        set_budgets(cluster, pool, budgets.get(pool, {"nodes": "1"}))
-
-    before = verdicts(engine)
+    budgets = {"frozen": NO_DRIFT, "other-reason": {"nodes": "0", "reasons": ["Underutilized"]}}
+    with karpenter.standing_still():
+        for pool in pools:
+            set_budgets(cluster, pool, budgets.get(pool, {"nodes": "1"}))
+        before = verdicts(engine)
     eligible = {claim for claim, (pool, _reason) in before.items() if pool in ("free", "other-reason", "graceful")}
     assert by_pool({claim: before[claim] for claim in before.keys() - eligible}) == {
         "protected": "Blocked",
@@ -89,6 +89,7 @@ def test_our_taint_spends_none_of_its_budget(karpenter, engine):
     assert engine("disruption_taint", names=[ours], key="example.com/drain", force=True)["changed"]
     karpenter.drift()
     eventually(lambda: verdicts(engine)[other] == ("default", "HeldByBudget"))
-    set_budgets(cluster, "default", {"nodes": "1"})
-    assert verdicts(engine)[other] == ("default", "Eligible")
+    with karpenter.standing_still():
+        set_budgets(cluster, "default", {"nodes": "1"})
+        assert verdicts(engine)[other] == ("default", "Eligible")
     eventually(lambda: cluster.get("NodeClaim", other) is None, timeout=120)

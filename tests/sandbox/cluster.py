@@ -5,6 +5,7 @@ import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import islice
 
 import urllib3
 
@@ -120,6 +121,15 @@ class Cluster:
     def age(self, name, minutes):
         """Make a NodeClaim so many minutes old."""
         return self._backdate(name, ago(minutes))
+
+    def store_pods(self, pods):
+        """Put whole pods straight into etcd, for a benchmark that needs more than the server would admit in time."""
+        pods = iter(pods)
+        while batch := list(islice(pods, 100)):
+            self._etcd.put({"pods/{namespace}/{name}".format(**pod["metadata"]): pod for pod in batch})
+            last = batch[-1]["metadata"]
+        cached = path_of("Pod", last["name"], last["namespace"]) + "?resourceVersion=0"
+        eventually(lambda: self.call("GET", cached)[0] == 200, timeout=900)
 
     def get(self, kind, name, namespace="default"):
         status, reply = self.call("GET", path_of(kind, name, namespace))

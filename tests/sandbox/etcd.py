@@ -16,7 +16,7 @@ class Etcd:
 
     def set_metadata(self, path, **fields):
         """Rewrite a custom resource, which is stored as JSON. Returns its new resourceVersion."""
-        key = b64encode(f"/registry/{path}".encode()).decode()
+        key = _encoded(f"/registry/{path}")
         while True:
             found = self._call("range", {"key": key}).get("kvs")
             if not found:
@@ -25,13 +25,25 @@ class Etcd:
             obj["metadata"].update(fields)
             # A controller may write in between, and its write must not be lost.
             unchanged = {"key": key, "target": "MOD", "result": "EQUAL", "mod_revision": found[0]["mod_revision"]}
-            put = {"request_put": {"key": key, "value": b64encode(json.dumps(obj).encode()).decode()}}
+            put = {"request_put": {"key": key, "value": _encoded(json.dumps(obj))}}
             reply = self._call("txn", {"compare": [unchanged], "success": [put]})
             if reply.get("succeeded"):
                 return reply["header"]["revision"]
+
+    def put(self, objects):
+        """Store up to 128 objects by their paths. The API server reads JSON for any kind."""
+        puts = [
+            {"request_put": {"key": _encoded(f"/registry/{path}"), "value": _encoded(json.dumps(obj))}}
+            for path, obj in objects.items()
+        ]
+        self._call("txn", {"success": puts})
 
     def _call(self, verb, body):
         response = self._http.request("POST", f"{self._url}/v3/kv/{verb}", body=json.dumps(body))
         if response.status != 200:
             raise RuntimeError(f"etcd {verb}: {response.status} {response.data.decode()}")
         return json.loads(response.data)
+
+
+def _encoded(text):
+    return b64encode(text.encode()).decode()
