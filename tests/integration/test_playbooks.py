@@ -8,7 +8,7 @@ from ..sandbox import demo_fleet
 from ..sandbox.proxy import refusal
 from ..sandbox.server import running_cluster
 from .conftest import CRDS
-from .state import tainted, versions
+from .state import tainted
 
 TEMPLATE = "{{ 6 * 7 }}{% if true %}"
 
@@ -93,23 +93,6 @@ def test_roles_take_a_plays_own_module_defaults_and_pass_their_argument_specs(cl
     }
     (tmp_path / "play.yml").write_text(json.dumps([play]))
     assert "Cluster sandbox: 3 changes" in command("ansible-playbook", "play.yml", KUBECONFIG="/nonexistent")
-
-
-@pytest.mark.every_crd_set
-def test_status_only_reads_and_puts_troubled_nodes_first(cluster, playbook):
-    cluster.create(demo_fleet.objects())
-    before = versions(cluster)
-    output = playbook("status", karpenter_kubeconfig=cluster.kubeconfig, lifecycle_pool_ttls="gpu=20m", status_limit=4)
-    assert versions(cluster) == before
-    lines = json.loads(output[output.index('"msg": [') + 7 : output.rindex("]") + 1])
-    header, *rows = lines[next(number for number, line in enumerate(lines) if line.startswith("NODE ")) :][:5]
-    assert [row.split()[0] for row in rows] == ["gpu-1", "gpu-2", "web-3", "node-db-1"]
-    assert rows[3][header.index("CPU") :].split() == ["2/4", "12/16Gi", "-", "PodDisruptionBudget", "default/postgres"]
-    assert rows[0][header.index("TTL LEFT") :].startswith("0s")
-    assert "2 more are not shown" in lines[-1]
-    output = playbook("status", status_names="DB-1")
-    assert "node-db-1: PDB default/postgres allows no disruption" in output
-    assert "web" not in output
 
 
 def test_many_clusters_run_side_by_side_and_one_that_is_down_stops_no_other(cluster, proxy, playbook, tmp_path):

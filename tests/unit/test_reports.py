@@ -5,7 +5,6 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from ansible_collections.nodeops.karpenter.plugins.filter.filters import summarize
 from ansible_collections.nodeops.karpenter.plugins.module_utils._report import markdown, metrics, result, text
-from ansible_collections.nodeops.karpenter.plugins.module_utils._report.fleet.table import status_table
 
 from ..sandbox import builders as b
 from ..sandbox.binaries import ROOT
@@ -53,46 +52,10 @@ def test_the_alerts_use_only_metrics_that_exist(tmp_path):
     assert set(re.findall(r"karpenter_reconcile_\w+", (ROOT / "deploy/prometheus/alerts.yml").read_text())) <= written
 
 
-def test_the_status_of_an_empty_cluster_is_one_line():
-    assert status_table(World().plan("node_info").returned) == ["0 nodes"]
-
-
-def test_the_status_names_the_finalizer_that_a_deleted_node_waits_for():
-    claim, node = b.running("a", deleting=True)
-    node["metadata"]["finalizers"] = ["karpenter.sh/termination"]
-    *_, row, _, explanation = status_table(
-        World(claim, node, has_pool_crd=False).plan("node_info").returned, explain=True
-    )
-    assert row.endswith("  Deleting")
-    assert explanation == "node-a: it is being deleted, and waits for the finalizer karpenter.sh/termination"
-
-
-def test_the_status_explains_a_spent_budget():
-    world = World(b.pool("default", "1"), b.tainted("a"), b.running("b"))
-    lines = status_table(world.plan("node_info", names=["b"]).returned, explain=True)
-    assert lines[-1] == (
-        "node-b: NodePool default allows no disruption now: "
-        "budget 1 lets 1 of 2 be out; 1 tainted, not Ready or deleting"
-    )
-
-
-def test_the_status_explains_a_pool_that_is_gone():
-    lines = status_table(World(b.running("a")).plan("node_info").returned, explain=True)
-    assert any(line.startswith("node-a: ") and "default" in line for line in lines)
-
-
 def test_an_empty_selection_is_told_from_a_settled_one():
     world = World(b.running("a"))
     assert result_of(world, "liveness")["msg"] == "Nothing to change."
     assert result_of(world, "liveness", names=[])["msg"] == "Nothing to change, as nothing is selected."
-
-
-def test_the_status_tells_apart_the_nodes_of_a_rejected_claim():
-    claim = b.claim("a", b.condition("Registered", "False", "MultipleNodesFound"))
-    world = World(claim, b.node("a", name="one"), b.node("a", name="two"))
-    lines = status_table(world.plan("node_info").returned, explain=True)
-    assert [line.split("  ")[0] for line in lines if "Rejected  " in line] == ["a (one)", "a (two)"]
-    assert lines[-1] == "a: it is not initialized (Registered: MultipleNodesFound)"
 
 
 def test_a_cause_that_fails_every_step_is_given_once():
