@@ -4,6 +4,7 @@ action_groups:
   k8s:
     - capacity_type
     - disruption_taint
+    - fleet_report
     - initialization
     - launch
     - liveness
