@@ -18,19 +18,13 @@
         roles: false
       tags: [always]
 
+    # The task reads status_limit, the paths, the TTLs and retirement_rules from the variables.
     - name: Read the fleet
-      nodeops.karpenter.node_info:
-        ttl: "{{ lifecycle_ttl | default('') | nodeops.karpenter.setting(omit) }}"
-        pool_ttls: "{{ lifecycle_pool_ttls | default('') | nodeops.karpenter.setting(omit, 'mapping') }}"
-        limit: "{{ status_limit | default('') | nodeops.karpenter.setting(200) }}"
-        fields: [node, node_pool, state, capacity_type, allocatable, pod_requests, ttl_left, blockers, held_by_budget]
+      nodeops.karpenter.fleet_report:
       module_defaults:
         group/nodeops.karpenter.in_roles: "{{ lookup('nodeops.karpenter.role_options', 'status') }}"
       register: status_fleet
 
     - name: Show the fleet
       ansible.builtin.debug:
-        msg: >-
-          {{ status_fleet | nodeops.karpenter.status_table(
-            cluster=inventory_hostname if karpenter_clusters | default('') else '',
-            explain=status_names | default('') | nodeops.karpenter.setting is not none) }}
+        msg: "{{ status_fleet.lines }}"

@@ -2,7 +2,10 @@
 DOCUMENTATION:
   name: status_table
   short_description: Put a fleet into aligned tables
-  description: Lays out pools and nodes as the C(nodeops.karpenter.status) playbook prints them.
+  description:
+    - Lays out pools and nodes as the C(nodeops.karpenter.status) playbook prints them.
+    - If the nodes have the field C(verdict), the grouped verdicts come first, and the tables are fitted to 120 columns.
+      Without that field, each node's blockers are listed.
   version_added: 1.0.0
   author: The nodeops.karpenter authors (!UNKNOWN)
   options:
@@ -16,7 +19,7 @@ DOCUMENTATION:
       description: A name to put in the first line.
       type: str
     explain:
-      description: Add each blocker's message, one a line.
+      description: Explain each node's verdict, if it has one, and its blockers.
       type: bool
       default: false
 EXAMPLES: |
