@@ -138,7 +138,8 @@ notes:
   - C(changes), C(waiting) and C(errors) list up to 200 objects each, with C(kind), C(name), C(node_pool), C(reason)
     and C(message). A change also has C(action). Any error fails the task. C(truncated) says whether a list stops short.
   - C(totals) has the exact C(count) of changes by C(action), C(reason), C(node_pool) and C(capacity_type).
-    C(waiting_totals) has that of waiting objects by C(reason) and C(node_pool).
+    C(waiting_totals) has that of waiting objects by C(reason) and C(node_pool). C(waiting_machines) names them
+    all, each by its claim if it has one.
   - C(paused) lists the pauses that are on, with C(node_pool), C(cluster), C(reason) and C(until).
   - C(check_mode) says whether the changes were only predicted.
 """

@@ -64,3 +64,18 @@ def test_a_cause_that_fails_every_step_is_given_once():
         "registration: FAILED. No credentials.",
         "liveness: FAILED, as registration did.",
     ]
+
+
+def test_the_headline_counts_each_waiting_machine_once():
+    world = World([b.overdue(f"c{number}", 1) for number in range(250)], b.registered("up", ready="False"))
+    results = {step: result_of(world, step) for step in ("registration", "initialization", "liveness")}
+    results["disruption_taint"] = result_of(world, "disruption_taint", names=["up", "c1"])
+    assert [one["counts"]["waiting"] for one in results.values()] == [250, 1, 250, 2]
+    assert ", 251 waiting, " in text.lines(summarize(results))[0]
+
+
+def test_every_form_starts_with_the_server_and_the_context():
+    summary = summarize({"liveness": {"server": "https://api.example.com", "context": "prod"}})
+    assert text.lines(summary)[0].startswith("Server https://api.example.com, context prod. ")
+    assert "Server `https://api.example.com`, context `prod`." in markdown.render(summary).splitlines()[0]
+    assert list(summary)[:2] == ["server", "context"]

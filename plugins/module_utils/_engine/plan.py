@@ -22,6 +22,8 @@ class Subject(NamedTuple):
     capacity_type: str = ""
     # The Node of a claim or a pod, where the entry should name that too.
     node: str = ""
+    # The claim of a Node, by which the steps agree on which machine this is.
+    claim: str = ""
 
     @property
     def key(self) -> Key:

@@ -35,7 +35,7 @@ class Machine:
 
     @property
     def subject(self) -> Subject:
-        return Subject(*self.key, self.node_pool, self.capacity_type)
+        return Subject(*self.key, self.node_pool, self.capacity_type, claim=self.claim_name)
 
     @property
     def claim_subject(self) -> Subject:

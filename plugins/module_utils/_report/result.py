@@ -70,6 +70,7 @@ def of_writing(outcome: Outcome, *, check_mode: bool, diff_mode: bool) -> Object
             ((c.action.name, c.reason, c.subject.node_pool, c.subject.capacity_type) for c in changes),
         ),
         "waiting_totals": _totals(("reason", "node_pool"), ((w.reason, w.subject.node_pool) for w in waiting)),
+        "waiting_machines": sorted({entry.subject.claim or entry.subject.name for entry in waiting}),
         "truncated": max(len(changes), len(waiting), len(errors)) > MOST_ENTRIES,
     }
     if result["truncated"]:

@@ -35,12 +35,21 @@ def build(
         "failed": any(step["failed"] for step in steps.values()),
         "duration": duration,
         "counts": {
-            key: sum(step["counts"][key] for step in steps.values()) for key in ("changed", "waiting", "errors")
+            "changed": sum(step["counts"]["changed"] for step in steps.values()),
+            "waiting": _machines_waiting([ran[name] for name in steps]),
+            "errors": sum(step["counts"]["errors"] for step in steps.values()),
         },
         "warnings": list(ran.get(VARIABLES, {}).get("warnings", ())),
         "steps": steps,
         "pool_health": {pool["name"]: pool["health"] for pool in pools},
     }
+
+
+def _machines_waiting(results: list[Mapping[str, Any]]) -> int:
+    """A machine counts once, however many steps wait for it. A result that names none is taken at its count."""
+    named = {name for result in results for name in result.get("waiting_machines", ())}
+    unnamed = [result.get("counts", {}).get("waiting", 0) for result in results if "waiting_machines" not in result]
+    return len(named) + sum(unnamed)
 
 
 def _is_worth_a_line(name: str, result: Mapping[str, Any]) -> bool:

@@ -1,0 +1,53 @@
+"""The manual keeps up with the code."""
+
+import ast
+import re
+
+import pytest
+
+from ansible_collections.nodeops.karpenter.plugins.plugin_utils._names import SETTINGS
+
+from ..sandbox.binaries import ROOT
+
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
+# Any other word in CamelCase that a planner holds is taken for a reason, so a new one cannot be missed.
+NOT_REASONS = {
+    *("Event", "Lease", "Node", "NodeClaim", "NodePool", "Pod"),
+    *("Consolidatable", "DisruptionReason", "Drained", "InstanceTerminating", "LastLaunchTimedOut", "VolumesDetached"),
+    *("Initializing", "NotReady", "Registering", "Rejected", "Tainted", "Unmanaged"),
+    *("Never", "WhenEmpty", "NoExecute", "NoSchedule", "Normal", "Warning", "No", "Options"),
+}
+
+
+def first_cells(page):
+    rows = re.findall(r"^\| (.*?) \|", (ROOT / page).read_text(), re.MULTILINE)
+    return [name for cell in rows for name in re.findall(r"`(\w+)`", cell)]
+
+
+def reasons_in_the_code():
+    found = set()
+    for folder in ("_engine", "_karpenter", "_steps"):
+        for path in (ROOT / "plugins/module_utils" / folder).rglob("*.py"):
+            texts = (node.value for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.Constant))
+            found.update(text for text in texts if isinstance(text, str) and re.fullmatch(r"[A-Z][a-z][A-Za-z]*", text))
+    for path in ROOT.glob("roles/*/tasks/*.yml"):
+        found.update(re.findall(r"reason'?: '?([A-Z]\w+)", path.read_text()))
+    return found - NOT_REASONS
+
+
+def test_troubleshooting_has_one_entry_for_each_reason_and_no_other():
+    assert sorted(first_cells("docs/troubleshooting.md")) == sorted(reasons_in_the_code())
+
+
+def test_the_reference_has_one_row_for_each_variable():
+    assert sorted(first_cells("docs/variables.md")) == sorted(SETTINGS)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
