@@ -170,6 +170,7 @@ class _Run:
         change, key = attempt.change, attempt.change.subject.key
         self._outcome.operations += attempt.landed
         self._progress.attempted.add(change.action, key)
+        self._progress.subjects[key] = change.subject
         if attempt.fate in (Fate.LANDED, Fate.LOST_RACE):
             self._attempts[change.action, key] += 1
         if attempt.error:

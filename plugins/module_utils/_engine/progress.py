@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
-from .plan import Action, Key
+from .plan import Action, Key, Subject
 
 
 class Ledger:
@@ -44,4 +44,6 @@ class Progress:
     # The failed ones that may have landed even so.
     uncertain: Ledger = field(default_factory=Ledger)
     declined: dict[Key, Refusal] = field(default_factory=dict)
+    # What each attempted object was, which no list says once it is gone.
+    subjects: dict[Key, Subject] = field(default_factory=dict)
     waits: int = 0
