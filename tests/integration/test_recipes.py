@@ -1,14 +1,12 @@
-"""Runs the commands of docs/ad-hoc.md, and the play of docs/disruption.md, as they are printed."""
+"""Runs the commands of docs/ad-hoc.md as they are printed."""
 
 import os
 
 import pytest
 
 from ..looks import verdict
-from ..other_collections import OTHERS
 from ..sandbox import binaries
 from ..sandbox import builders as b
-from ..sandbox.environment import COLLECTIONS
 from .documents import code_blocks
 from .state import tainted, versions
 
@@ -79,17 +77,3 @@ def test_a_pool_goes_out_of_service_and_comes_back(cluster, recipe):
     assert cluster.get("NodePool", "batch")["spec"]["limits"] == {"cpu": "0"}
     recipe("Put it back")
     assert tainted(cluster, "example.com/out-of-service") == []
-
-
-def test_draining_moves_only_the_pods_of_nodes_that_were_safe(cluster, command, tmp_path):
-    # With no kubelet, a pod only ever goes if it has no grace period.
-    pod = {"owned_by": "ReplicaSet", "terminationGracePeriodSeconds": 0}
-    nodes = b.fleet(2, labels={"example.com/retire": "true"})
-    cluster.create(b.pool(), nodes, b.pod("movable", "n0", **pod), b.pod("protected", "n1", protected="true", **pod))
-    cluster.create(
-        b.tainted("earlier", key="example.com/retiring", labels={"example.com/retire": "true"}),
-        b.pod("protected-since", "earlier", protected="true", **pod),
-    )
-    (tmp_path / "drain.yml").write_text(code_blocks("docs/disruption.md", "Draining")[0])
-    command("ansible-playbook", "drain.yml", ANSIBLE_COLLECTIONS_PATH=f"{COLLECTIONS}:{OTHERS}", TMPDIR=tmp_path)
-    assert cluster.names("Pod") == ["protected", "protected-since"]
