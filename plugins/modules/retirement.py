@@ -22,7 +22,8 @@ options:
       - C(name) is for reports. C(node_pools), C(names) and C(label_selectors) select as the module's options do.
       - C(older_than) is a duration such as V(30d). C(created_before) is a past date, which means midnight UTC, or a
         time with its zone. Both go by the claim's age.
-      - A rule with neither takes only a controlled claim by name, or a Node by labels that its claim does not have.
+      - A rule with neither takes only a controlled claim by its own name, or a Node by labels that its claim does
+        not have.
       - C(window) has a cron C(schedule), a C(duration) and a C(time_zone), which is UTC by default.
       - C(max_in_flight) is how many of a pool's machines may be leaving or starting at once, as a number or a
         percentage. It is 1 by default.
@@ -52,8 +53,8 @@ EXAMPLES = r"""
 RETURN = r"""
 changes:
   description: >-
-    The actions are C(retired), C(tainted) (only if the run ended early), C(rolled_back) and C(partly_written). Each
-    entry is a NodeClaim, and also has its C(node). The notes describe the entries.
+    The actions are C(retired) (for the reason C(Due)), C(tainted) (only if the run ended early), C(rolled_back)
+    and C(partly_written). Each entry is a NodeClaim, and also has its C(node). The notes describe the entries.
   returned: unless the options were refused
   type: list
   elements: dict

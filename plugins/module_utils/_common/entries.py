@@ -10,6 +10,7 @@ from .parsing import is_blank, shown
 
 _MOST_ENTRIES = 100
 _LONGEST_TEXT = 100_000
+_NULL = "tag:yaml.org,2002:null"
 _QUOTE_IT = "Put quotes around a value that starts with *, ! or &."
 
 
@@ -66,14 +67,15 @@ def _load(option: str, text: str) -> object:
 
     if len(text) > _LONGEST_TEXT:
         raise InvalidOption(option, f"as text, it may hold at most {_LONGEST_TEXT} characters.")
-    text = text.expandtabs(2)
+    if "datetime.date" in text:
+        raise InvalidOption(option, "Ansible's templating has garbled a date in it. Put quotes around the date.")
+    # Text that is copied from a web page is often indented with no-break spaces.
+    text = text.replace("\N{NO-BREAK SPACE}", " ").expandtabs(2)
     try:
         # YAML would drop the !gpu of a selector in silence.
         if any(isinstance(token, (yaml.TagToken, yaml.AnchorToken, yaml.AliasToken)) for token in yaml.scan(text)):
             raise InvalidOption(option, f"it holds a YAML tag or alias. {_QUOTE_IT}")
-        _refuse_repeated_keys(option, yaml.compose(text, Loader=yaml.BaseLoader))
-        # This loader leaves every value a text, so that 010 and no stay what was typed.
-        return yaml.load(text, Loader=yaml.BaseLoader)
+        return _value_of(option, yaml.compose(text, Loader=yaml.SafeLoader))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1
         raise InvalidOption(option, f"line {line} is not valid YAML or JSON ({error.problem}). {_QUOTE_IT}") from None
@@ -81,20 +83,20 @@ def _load(option: str, text: str) -> object:
         raise InvalidOption(option, "it is not valid YAML or JSON.") from None
 
 
-def _refuse_repeated_keys(option: str, node: Any) -> None:
-    """Two rules with a dash missing between them would become one, with the keys of both."""
+def _value_of(option: str, node: Any) -> object:
+    """Every scalar but null stays a text, so that 010 and no are what was typed."""
     import yaml
 
     if isinstance(node, yaml.SequenceNode):
-        for item in node.value:
-            _refuse_repeated_keys(option, item)
-    elif isinstance(node, yaml.MappingNode):
-        seen = set()
-        for key, value in node.value:
-            if str(key.value) in seen:
-                problem = (
-                    f"the key {shown(key.value)} comes again in line {key.start_mark.line + 1}. Is a dash missing?"
-                )
-                raise InvalidOption(option, problem)
-            seen.add(str(key.value))
-            _refuse_repeated_keys(option, value)
+        return [_value_of(option, item) for item in node.value]
+    if not isinstance(node, yaml.MappingNode):
+        return None if node is None or node.tag == _NULL else node.value
+    mapping = {}
+    for key, value in node.value:
+        name = str(_value_of(option, key))
+        # Two rules with a dash missing between them would become one, with the keys of both.
+        if name in mapping:
+            line = key.start_mark.line + 1
+            raise InvalidOption(option, f"the key {shown(name)} comes again in line {line}. Is a dash missing?")
+        mapping[name] = _value_of(option, value)
+    return mapping

@@ -2,7 +2,8 @@
 # A step that fails stops no later one, as long as the task that fails the play at the end has not been skipped.
 - name: Retire the nodes that are due
   nodeops.karpenter.retirement:
-    rules: "{{ retirement_rules }}"
+    # Before ansible-core 2.19, a template garbles a list that holds a date.
+    rules: "{{ retirement_rules if retirement_rules is string else retirement_rules | to_json(ensure_ascii=false) }}"
   module_defaults:
     group/nodeops.karpenter.in_roles: "{{ lookup('nodeops.karpenter.role_options', 'retirement') }}"
   register: retirement_result

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any, NamedTuple
@@ -9,7 +10,6 @@ from typing import Any, NamedTuple
 from ..._common import entries, parsing
 from ..._common.errors import Failure, InvalidOption
 from ..._common.parsing import AnyCase, Share, shown
-from ..._karpenter import keys
 from ..._kubernetes.conditions import FALSE, TRUE, UNKNOWN
 from ..._kubernetes.objects import Object
 from .. import selection
@@ -23,6 +23,14 @@ ARGUMENTS: dict[str, Object] = {
     "drain_timeout": {"type": "str"},
 }
 _KEYS = ("type", "status", "ttl")
+# The circuit breaker cannot save a pool of one node from a condition that every Node has.
+_HEALTHY = {
+    "ready": TRUE,
+    "memorypressure": FALSE,
+    "diskpressure": FALSE,
+    "pidpressure": FALSE,
+    "networkunavailable": FALSE,
+}
 
 
 class Symptom(NamedTuple):
@@ -66,7 +74,9 @@ def _symptom(label: str, entry: object) -> Symptom:
     status = AnyCase([TRUE, FALSE, UNKNOWN]).spelling(given["status"])
     if status is None:
         raise InvalidOption(f"{label}.status", f"{shown(given['status'])} is none of True, False and Unknown.")
-    symptom = Symptom(str(given["type"]).strip().lower(), status, parsing.duration(f"{label}.ttl", given["ttl"]))
-    if symptom.type == keys.READY.lower() and status == TRUE:
-        raise InvalidOption(f"{label}.status", "Ready=True is what a healthy Node says.")
-    return symptom
+    type_ = str(given["type"]).strip()
+    if not re.fullmatch(r"[\w./-]+", type_):
+        raise InvalidOption(f"{label}.type", f"{shown(type_)} is not the name of one condition, such as Ready.")
+    if _HEALTHY.get(type_.lower()) == status:
+        raise InvalidOption(f"{label}.status", f"{type_}={status} is what a healthy Node says.")
+    return Symptom(type_.lower(), status, parsing.duration(f"{label}.ttl", given["ttl"]))

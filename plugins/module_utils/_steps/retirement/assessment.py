@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..._common.clock import spoken_time
-from ..._common.prose import counted
-from ..._engine.plan import Key
+from ..._common.prose import counted, some
+from ..._engine.plan import Key, Subject
 from ..._karpenter import claims, keys
 from ..._karpenter.blockers import Blocker
 from ..._karpenter.fleet import Fleet
@@ -38,7 +38,8 @@ class Assessment:
 
 class _Headcount(NamedTuple):
     size: int
-    in_flight: int
+    # Their names.
+    in_flight: list[str]
     serving: int
 
 
@@ -48,11 +49,16 @@ def is_in_flight(machine: Machine) -> bool:
 
 
 class Assessor:
-    def __init__(self, fleet: Fleet, workloads: Workloads, control: Control, rules: tuple[Rule, ...]) -> None:
+    """`retired` are the claims that this run has deleted."""
+
+    def __init__(
+        self, fleet: Fleet, workloads: Workloads, control: Control, rules: tuple[Rule, ...], retired: list[Subject]
+    ) -> None:
         self._fleet = fleet
         self._workloads = workloads
         self._control = control
         self._rules = rules
+        self._retired = retired
         self._rules_of: dict[Key, list[Rule]] = {}
         self._chosen: dict[Key, Rule] = {}
         self._contending: set[Key] = set()
@@ -93,7 +99,7 @@ class Assessor:
         if pause := self._fleet.pauses.over(machine.node_pool):
             return Blocker("Paused", pool, pause.explain(now), pause.until)
         if not matching.spares_the_replacement(self._fleet, self._control, rule, machine):
-            message = f"Rule {rule.name} would take its replacement too. Give it older_than or created_before"
+            message = f"Rule {rule.name} could take a later machine too. Give it older_than or created_before"
             return Blocker("RuleNeedsAnAge", machine.title, message)
         if not claims.has_finalizer(machine.claim or {}):
             return Blocker(deletions.NO_FINALIZER[0], machine.title, deletions.NO_FINALIZER[1])
@@ -118,11 +124,13 @@ class Assessor:
         name = machine.node_pool
         size, in_flight, _serving = self._headcount(name)
         most, taken = rule.max_in_flight.of(size), self._guard.taken[name]
-        if in_flight + taken < most:
+        if len(in_flight) + taken < most:
             return None
-        message = f"Rule {rule.name} allows {most} in flight, and pool {name} has {in_flight}"
+        message = f"Rule {rule.name} allows {counted(most, 'machine')} in flight, and pool {name} has {len(in_flight)}"
+        if in_flight:
+            message += f" ({some(in_flight, 3)})"
         if taken:
-            message += f" and {taken} ahead of this one"
+            message += f", with {taken} more about to go"
         return Blocker("MaxInFlight", f"NodePool/{name}", message)
 
     def _too_few(self, machine: Machine, rule: Rule) -> Blocker | None:
@@ -142,8 +150,11 @@ class Assessor:
     def _headcount(self, pool_name: str) -> _Headcount:
         if pool_name not in self._headcounts:
             machines = self._fleet.by_pool[pool_name]
-            flying = {m.key for m in machines if is_in_flight(m) and m.key not in self._contending}
-            managed = [machine for machine in machines if machine.managed]
-            serving = [machine for machine in managed if machine.initialized and machine.key not in flying]
-            self._headcounts[pool_name] = _Headcount(len(managed), len(flying), len(serving))
+            flying = {m.claim_subject.key for m in machines if is_in_flight(m) and m.key not in self._contending}
+            # A machine can be gone before its replacement has a claim. One run must not go on through that gap.
+            flying |= {subject.key for subject in self._retired if subject.node_pool == pool_name}
+            managed = {m.claim_subject.key for m in machines if m.managed}
+            initialized = {m.claim_subject.key for m in machines if m.managed and m.initialized}
+            names = sorted(name for _kind, name in flying)
+            self._headcounts[pool_name] = _Headcount(len(managed), names, len(initialized - flying))
         return self._headcounts[pool_name]

@@ -11,8 +11,12 @@ from ..._kubernetes.sources import NODES
 from ..control import Control
 from .rules import Rule
 
-# A kubelet, a cloud or Karpenter gives these to every new Node, whether or not its claim has them.
-_AUTOMATIC_LABEL = re.compile(r"!?\s*((beta\.|node\.|topology\.|failure-domain\.beta\.)?kubernetes\.io|karpenter\.sh)/")
+# Programs give labels in these domains to every new Node, whether or not its claim has them.
+_AUTOMATIC_DOMAINS = (
+    *("kubernetes.io", "k8s.io", "x-k8s.io", "karpenter.sh", "nvidia.com"),
+    *("k8s.aws", "aws.com", "amazonaws.com", "azure.com", "google.com", "gke.io"),
+)
+_AUTOMATIC_LABEL = re.compile(rf"!?\s*([\w.-]+\.)?({'|'.join(map(re.escape, _AUTOMATIC_DOMAINS))})/")
 _COMMA_BETWEEN_TERMS = re.compile(r",(?![^(]*\))")
 
 
@@ -38,8 +42,9 @@ def check_selector(fleet: Fleet, rule: Rule) -> None:
 def spares_the_replacement(fleet: Fleet, control: Control, rule: Rule, machine: Machine) -> bool:
     if rule.has_age:
         return True
-    # A controller gives each claim a new name. Anyone else may use the same one again.
-    if rule.selection.names is not None and control.of_machine(machine):
+    # A controller gives each claim a new name. Anyone else may use one again, and a Node's name comes back
+    # with its address.
+    if machine.claim_name in (rule.selection.names or ()) and control.of_machine(machine):
         return True
     terms = _COMMA_BETWEEN_TERMS.split(rule.selection.label_selector or "")
     by_hand = ",".join(term for term in terms if not _AUTOMATIC_LABEL.match(term))

@@ -111,7 +111,8 @@ def _selection(label: str, given: Mapping[str, Any]) -> Selection:
 
 
 def _moment(label: str, value: object) -> datetime:
-    text = str(value).strip()
+    # Our own messages write times with UTC after them.
+    text = str(value).strip().upper().replace(" UTC", "Z")
     if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
         text += "T00:00:00Z"
     moment = parse_time(text)

@@ -33,7 +33,11 @@ from .rules import Rule
 MARKED = Action("tainted", "tainted the Node of {}", "would taint the Node of {}")
 RETIRED = Action("retired", "retired {}", "would retire {}")
 WITHDRAWN = Action("rolled_back", "called off the retirement of {}", "would call off the retirement of {}")
+# The same write, for a machine whose mark someone else has begun to take off.
+ABANDONED = Action("rolled_back", "gave up the retirement of {}", "would give up the retirement of {}")
 
+_DUE = "Due"
+_TAINT_REMOVED = "TaintRemoved", "Someone removed the taint during this run. The next one tries again"
 # No user's disruption_taint is likely to have this owner, and so to release our taint as its own.
 _OWNER = "nodeops.karpenter/retirement"
 
@@ -57,9 +61,9 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
         warn_of_unknown_pools(fleet, result, f"{rule.label}.node_pools", rule.selection.node_pools or ())
 
     unmarked = _unmarked_by_others(result, snapshot, selected)
-    passed_over = unmarked | progress.failed[MARKED] | progress.failed[RETIRED] | progress.failed[WITHDRAWN]
-    assessor = Assessor(fleet, workloads, Control(fleet, result, options.control), options.rules)
-    assessment = assessor.assess(selected, passed_over, may_read_pods=True)
+    retired = [progress.subjects[key] for key in progress.done[RETIRED]]
+    assessor = Assessor(fleet, workloads, Control(fleet, result, options.control), options.rules, retired)
+    assessment = assessor.assess(selected, unmarked | progress.failed.everything(), may_read_pods=True)
     result.returned = {"rules": [_describe(fleet, rule, assessment, selected) for rule in options.rules]}
     warn_of_void_protections(result, workloads, (finding.machine for finding in assessment.findings.values()))
 
@@ -75,17 +79,16 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
             result.add(_marking(fleet, finding))
             result.later.append(_retirement(fleet, finding))
     # Until these have landed, another pass may still act on their marks.
-    if withdrawals := _withdrawals(snapshot, selected, assessment):
+    if withdrawals := _withdrawals(snapshot, selected, assessment, unmarked):
         result.changes, result.later = withdrawals, result.changes + result.later
     return result
 
 
 def _unmarked_by_others(result: Plan, snapshot: Snapshot, selected: list[Machine]) -> set[Key]:
     """Marking these again would start a fight with a pass that has other rules."""
-    marked = snapshot.progress.done[MARKED] - snapshot.progress.attempted[WITHDRAWN]
+    marked = snapshot.progress.done[MARKED] - snapshot.progress.attempted[WITHDRAWN] - snapshot.progress.done[RETIRED]
     lost = [m for m in selected if m.claim_subject.key in marked and not _is_marked(m) and not m.leaving]
-    message = "Someone removed the taint during this run. The next one tries again"
-    result.waiting += [Waiting(machine.claim_subject, "TaintRemoved", message) for machine in lost]
+    result.waiting += [Waiting(machine.claim_subject, *_TAINT_REMOVED) for machine in lost]
     return {machine.claim_subject.key for machine in lost}
 
 
@@ -107,13 +110,13 @@ def _marking(fleet: Fleet, finding: Finding) -> Change:
         Patch(NODES, node, tainted),
         Patch(sources.NODE_CLAIMS, claim, objects.with_annotation(claim, keys.RETIRING_ANNOTATION, note)),
     )
-    return Change(machine.claim_subject, MARKED, finding.rule.reason, _why(fleet, finding), operations)
+    return Change(machine.claim_subject, MARKED, _DUE, _why(fleet, finding), operations)
 
 
 def _retirement(fleet: Fleet, finding: Finding) -> Change:
     operations = (Delete(sources.NODE_CLAIMS, finding.machine.claim or {}),)
     event = Event("Normal", "Retired")
-    return Change(finding.machine.claim_subject, RETIRED, finding.rule.reason, _why(fleet, finding), operations, event)
+    return Change(finding.machine.claim_subject, RETIRED, _DUE, _why(fleet, finding), operations, event)
 
 
 def _why(fleet: Fleet, finding: Finding) -> str:
@@ -121,17 +124,23 @@ def _why(fleet: Fleet, finding: Finding) -> str:
     return f"Node {finding.machine.node_name} is due under rule {finding.rule.name}, at an age of {age}"
 
 
-def _withdrawals(snapshot: Snapshot, selected: list[Machine], assessment: Assessment) -> list[Change]:
+def _withdrawals(
+    snapshot: Snapshot, selected: list[Machine], assessment: Assessment, unmarked: set[Key]
+) -> list[Change]:
     withdrawals = []
     for machine in selected:
-        if not machine.retiring or machine.leaving or machine.claim_subject.key in snapshot.progress.failed[WITHDRAWN]:
+        if not machine.retiring or machine.leaving:
             continue
         finding = assessment.findings.get(machine.key)
-        if finding is None:
-            withdrawals.append(_withdrawal(machine, "NotDue", "No rule may take it now"))
+        if machine.claim_subject.key in unmarked:
+            withdrawals.append(_withdrawal(machine, *_TAINT_REMOVED)._replace(action=ABANDONED))
+        elif machine.claim_subject.key in snapshot.progress.failed.everything():
+            withdrawals.append(_withdrawal(machine, "WriteFailed", "A write to it failed"))
+        elif finding is None:
+            withdrawals.append(_withdrawal(machine, "NotDue", "No rule finds it due"))
         elif finding.causes:
             withdrawals.append(_withdrawal(machine, finding.causes[0].reason, finding.causes[0].message))
-    return withdrawals
+    return [change for change in withdrawals if change.subject.key not in snapshot.progress.failed[change.action]]
 
 
 def _withdrawal(machine: Machine, reason: str, message: str) -> Change:

@@ -1,0 +1,158 @@
+import json
+
+import pytest
+
+from ansible_collections.nodeops.karpenter.plugins.module_utils._common.errors import Failure
+from ansible_collections.nodeops.karpenter.plugins.module_utils._report import result
+
+from ..looks import annotations, verdict
+from ..sandbox import builders as b
+from .retiring import MONTHLY, PAUSED, ailing, served
+from .world import World, done, waiting
+
+METAL = {"group": "example.com", "kind": "Metal", "name": "default"}
+STOPPED = {
+    "liveness": (lambda name, pool: b.overdue(name, pool=pool), {}),
+    "disruption_taint": (lambda name, pool: b.running(name, pool=pool), {"names": ["a", "b"], "force": True}),
+    "retirement": (lambda name, pool: served(name, pool=pool), {"rules": [MONTHLY | {"min_nodes": 0}]}),
+    "repair": (
+        lambda name, pool: ailing(name, pool=pool),
+        {"conditions": [{"type": "Ready", "status": "Unknown", "ttl": "1m"}]},
+    ),
+}
+
+
+@pytest.fixture
+def world():
+    return World(b.pool("web"), b.pool("db", node_class=METAL))
+
+
+def stored(world):
+    pools = {pool["metadata"]["name"]: annotations(pool) for pool in world.all("NodePool")}
+    return {name: json.loads(notes[PAUSED]) for name, notes in pools.items() if PAUSED in notes}
+
+
+def reported(world):
+    return [tuple(pause.values()) for pause in result.pauses(world.outcome("liveness", check=True))]
+
+
+def test_a_pause_of_the_cluster_is_written_on_every_pool_and_ends_by_itself(world):
+    world.run("pause", reason="INC-42", duration="2h")
+    note = {"reason": "INC-42", "until": "2026-03-04T14:00:00Z", "cluster": True}
+    assert stored(world) == {"web": note, "db": note}
+    world.pass_time(hours=2, seconds=-1)
+    assert reported(world) == [(None, True, "INC-42", "2026-03-04T14:00:00Z")]
+    world.pass_time(seconds=1)
+    assert reported(world) == []
+
+
+@pytest.mark.parametrize("selection", [{"node_pools": ["DB"]}, {"node_classes": ["metal"]}])
+def test_a_pause_of_some_pools_leaves_the_others_alone(world, selection):
+    world.run("pause", **selection)
+    assert stored(world) == {"db": {"reason": "no reason given"}}
+
+
+def test_pausing_or_resuming_again_changes_nothing(world):
+    for state, action in (("present", "paused"), ("absent", "resumed")):
+        assert done(world.outcome("pause", state=state)) == {"web": action, "db": action}
+        assert done(world.outcome("pause", state=state)) == {}
+    assert stored(world) == {}
+
+
+@pytest.mark.parametrize(("own", "of_cluster", "left"), [(None, "1h", "own"), ("1h", None, "all")])
+def test_a_pools_pause_and_the_clusters_each_outlast_the_other(own, of_cluster, left):
+    world = World(b.pool("db"))
+    world.run("pause", node_pools=["db"], reason="own", duration=own)
+    world.run("pause", reason="all", duration=of_cluster)
+    world.pass_time(hours=2)
+    assert [pause[2] for pause in reported(world)] == [left]
+
+
+def test_resuming_one_pool_warns_that_the_cluster_is_still_paused(world):
+    world.run("pause")
+    [warning] = world.run("pause", state="absent", node_pools=["db"]).warnings
+    assert "still paused" in warning
+
+
+def test_resuming_the_only_pool_by_name_ends_the_clusters_pause():
+    world = World(b.pool("db"))
+    world.run("pause")
+    assert not world.run("pause", state="absent", node_pools=["db"]).warnings
+    assert reported(world) == []
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        ({"node_pools": ["web", "bd"]}, "no NodePool is called bd"),
+        ({"node_pools": ["bd"], "state": "absent"}, "no NodePool is called bd"),
+        ({"node_pools": []}, "Nothing is paused"),
+        ({"node_classes": ["Cloud"]}, "Nothing is paused"),
+        ({"duration": "2"}, "duration: '2' is not a positive duration"),
+    ],
+)
+def test_a_pause_that_would_not_do_what_was_meant_fails_before_any_write(world, options, complaint):
+    with pytest.raises(Failure, match=complaint):
+        world.run("pause", **options)
+    assert world.writes == []
+
+
+@pytest.mark.parametrize("has_pool_crd", [True, False])
+def test_with_no_pool_it_says_to_stop_the_schedule(has_pool_crd):
+    with pytest.raises(Failure, match="Stop the schedule"):
+        World(b.running("a"), has_pool_crd=has_pool_crd).run("pause")
+
+
+@pytest.mark.parametrize(
+    ("value", "reason"),
+    [
+        ("true", "true"),
+        ("INC-42\nsee chat", "INC-42 see chat"),
+        ("", "no reason given"),
+        ("[1]", "[1]"),
+        ('{"reason": "cut', '{"reason": "cut'),
+        ('{"reason": "x", "until": "tomorrow"}', "x"),
+        ('{"until": 5, "cluster": "no", "also": 1}', "no reason given"),
+        ("false", None),
+        (" False ", None),
+    ],
+)
+def test_any_other_value_but_false_pauses_the_pool_with_no_end(value, reason):
+    assert reported(World(b.pool(annotations={PAUSED: value}))) == (
+        [("default", False, reason, None)] if reason else []
+    )
+
+
+@pytest.mark.parametrize("step", STOPPED)
+def test_nothing_is_taken_in_a_paused_pool_until_the_pause_ends(world, step):
+    machine, options = STOPPED[step]
+    world.add(machine("a", "db"), machine("b", "web"))
+    world.run("pause", node_pools=["db"], reason="INC-42", duration="1h")
+    world.requests.clear()
+    [held] = world.run(step, **options).waiting
+    assert (held.reason, held.message) == ("Paused", "Its pool is paused until 13:00 UTC: INC-42")
+    written = {write.name for write in world.writes}
+    assert "b" in written
+    assert written.isdisjoint({"a", "node-a", "db"})
+    world.pass_time(hours=1)
+    assert "a" in {name.removeprefix("node-") for name in done(world.outcome(step, **options))}
+
+
+@pytest.mark.parametrize("step", STOPPED)
+def test_a_pause_of_the_cluster_covers_a_later_pool_and_a_claim_with_none(world, step):
+    machine, options = STOPPED[step]
+    world.run("pause")
+    world.add(b.pool("later"), machine("a", "later"), machine("b", ""))
+    world.requests.clear()
+    assert list(waiting(world.run(step, **options)).values()) == ["Paused", "Paused"]
+    assert world.writes == []
+
+
+def test_registration_initialization_and_releases_go_on(world):
+    world.add(b.joined("new", pool="web"), b.tainted("out", pool="web"), b.tainted("dropped", pool="web", by="gitops"))
+    world.run("pause")
+    world.run("registration")
+    world.run("initialization")
+    world.run("disruption_taint", names=["out"], state="absent")
+    world.run("disruption_taint", names=[], exclusive=True, owner="gitops")
+    assert (verdict(world.claim("new"), "Initialized")[0], world.tainted()) == ("True", [])
