@@ -40,3 +40,48 @@ groups:
           severity: critical
         annotations:
           summary: More NodeClaims have expired than one pass may delete. Later passes will delete the rest.
+
+      - alert: KarpenterLaunchesKeepFailing
+        # One failure holds this for 15 minutes, so it takes several to fire.
+        expr: sum by (cluster, nodepool) (max_over_time(karpenter_reconcile_launches_failed[15m])) > 0
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: Machines of {{ $labels.nodepool }} keep failing to launch. Read their claims' Launched condition.
+
+      - alert: KarpenterMachineStuckLeaving
+        expr: max by (cluster, nodepool) (karpenter_reconcile_machine_leaving_seconds) > 3600
+        labels:
+          severity: warning
+        annotations:
+          summary: A machine of {{ $labels.nodepool }} has been leaving for over an hour. The report says what holds it.
+
+      - alert: KarpenterRepairCircuitBreakerTripped
+        expr: sum by (cluster, nodepool) (karpenter_reconcile_nodeclaims_waiting{reason="TooManyUnhealthy"}) > 0
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: Too many nodes of {{ $labels.nodepool }} are unhealthy, so none is repaired. Look for a common cause.
+
+      - alert: KarpenterRetirementStalled
+        # Each retirement starts the two hours again, and so does a closed window or a pause.
+        expr: |
+          sum by (cluster, nodepool) (
+            karpenter_reconcile_nodeclaims_waiting{step="retirement", reason!~"OutsideWindow|Paused"}
+          ) > 0
+          unless on (cluster, nodepool) max_over_time(karpenter_reconcile_nodes_retired[5m]) > 0
+        for: 2h
+        labels:
+          severity: warning
+        annotations:
+          summary: Nodes of {{ $labels.nodepool }} are due, and none has been retired for two hours. The report says why.
+
+      - alert: KarpenterPausedForLong
+        expr: max by (cluster) (karpenter_reconcile_paused) > 0
+        for: 6h
+        labels:
+          severity: warning
+        annotations:
+          summary: A pause has been on for six hours. End it if the incident is over.

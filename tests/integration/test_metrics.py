@@ -1,8 +1,10 @@
 import base64
 import json
+import re
 import shutil
 
 import pytest
+import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
 from ..sandbox import builders as b
@@ -85,7 +87,22 @@ def test_an_output_that_fails_stops_no_other_and_none_is_a_change(cluster, gatew
     assert "0 changes" in (tmp_path / "pass.md").read_text()
 
 
+def test_the_manual_has_every_metric_and_alert_and_the_alerts_use_only_real_metrics(cluster, playbook, tmp_path):
+    playbook("reconcile", "--tags", "liveness", report_metrics_path="pass.prom", report_json_path="pass.json")
+    metrics = set(re.findall(rf"# TYPE {PREFIX}(\w+)", (tmp_path / "pass.prom").read_text()))
+    rules = (ROOT / "deploy/prometheus/alerts.yml").read_text()
+    assert set(re.findall(rf"{PREFIX}(\w+)", rules)) <= metrics
+
+    def documented(heading):
+        section = (ROOT / "docs/reports.md").read_text().split(f"## {heading}\n")[1].split("\n## ")[0]
+        return {name for cell in re.findall(r"(?m)^\|(.*?)\|", section) for name in re.findall(r"`(\w+)`", cell)}
+
+    assert documented("Metrics") == metrics
+    assert documented("Alerts") == {rule["alert"] for rule in yaml.safe_load(rules)["groups"][0]["rules"]}
+    assert documented("JSON") == json.loads((tmp_path / "pass.json").read_text()).keys()
+
+
 @needs_promtool
 def test_the_alert_rules_pass_promtool(command):
-    assert "4 rules found" in command("promtool", "check", "rules", ROOT / "deploy/prometheus/alerts.yml")
+    assert "9 rules found" in command("promtool", "check", "rules", ROOT / "deploy/prometheus/alerts.yml")
     assert "SUCCESS" in command("promtool", "test", "rules", ROOT / "tests/integration/alert_cases.yml")
