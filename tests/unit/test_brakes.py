@@ -65,16 +65,22 @@ def test_no_more_leave_at_once_than_the_limit_allows_and_the_next_pass_uses_all_
         world.add(old_fleet(size))
 
 
-@pytest.mark.parametrize("chooses_by", ["rule", "selection"])
-@pytest.mark.parametrize("brake", ["max_in_flight", "budget"])
-def test_a_pass_that_is_overtaken_at_any_write_cannot_take_a_second_node(chooses_by, brake):
+@pytest.mark.parametrize(
+    ("wanted", "is_selection"),
+    [
+        pytest.param((["n0"], ["n1"]), False, id="each finds its own node due"),
+        pytest.param((["n0"], ["n1"]), True, id="each selects only its own node"),
+        pytest.param((["n1"], ["n0", "n1"]), False, id="the second finds both due, and prefers the other"),
+    ],
+)
+@pytest.mark.parametrize(("budget", "max_in_flight"), [("1", 9), ("100%", 1)])
+def test_a_pass_that_is_overtaken_at_any_write_cannot_take_a_second_node(wanted, is_selection, budget, max_in_flight):
     def overtake(writes):
-        world = with_karpenter(b.pool("default", "1" if brake == "budget" else "100%"), old_fleet(2))
-        keys = {"max_in_flight": 9 if brake == "budget" else 1}
-        if chooses_by == "rule":
-            passes = [retirement(names=[name], **keys) for name in ("n0", "n1")]
-        else:
-            passes = [Pass("retirement", {"rules": [MONTHLY | keys], "names": [name]}) for name in ("n0", "n1")]
+        world = with_karpenter(b.pool("default", budget), old_fleet(2))
+        passes = [retirement(names=names, max_in_flight=max_in_flight) for names in wanted]
+        if is_selection:
+            for one_pass, names in zip(passes, wanted, strict=True):
+                one_pass.options["names"] = names
         interleave(world, passes, overtaking(*writes), at_most(1, lambda: len(world.deleting())))
         assert marked(world) == []
 

@@ -52,7 +52,12 @@ class Assessor:
     """`retired` are the claims that this run has deleted."""
 
     def __init__(
-        self, fleet: Fleet, workloads: Workloads, control: Control, rules: tuple[Rule, ...], retired: list[Subject]
+        self,
+        fleet: Fleet,
+        workloads: Workloads,
+        control: Control,
+        rules: tuple[Rule, ...],
+        retired: Collection[Subject] = (),
     ) -> None:
         self._fleet = fleet
         self._workloads = workloads
