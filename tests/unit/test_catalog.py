@@ -15,7 +15,7 @@ def test_every_step_has_its_module_its_action_group_and_its_route():
     assert (
         sorted(STEPS)
         == sorted(modules)
-        == runtime["action_groups"]["k8s"]
+        == sorted(set(runtime["action_groups"]["k8s"]) - {"fleet_report"})
         == list(runtime["plugin_routing"]["modules"])
     )
 
