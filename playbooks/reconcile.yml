@@ -5,13 +5,9 @@
        else groups[karpenter_clusters | trim] | default(undef(hint='karpenter_clusters names no inventory group.')) }}
   # No cluster waits for a slow one.
   strategy: "{{ 'free' if karpenter_clusters | default('') else 'linear' }}"
-  connection: local
   become: false
   gather_facts: false
   vars:
-    ansible_connection: local
-    ansible_python_interpreter: "{{ ansible_playbook_python }}"
-    ansible_pipelining: true
     _karpenter_in_playbook: true
   # The roles' variables are all raw, which leaves nothing for a validation task to check.
   tasks:
@@ -24,6 +20,11 @@
         name: nodeops.karpenter.lifecycle
         tasks_from: steps
         rolespec_validate: false
+      # Not the play's variables, which would also apply to the servers that the machines role's task files delegate to.
+      vars: &on_the_controller
+        ansible_connection: local
+        ansible_python_interpreter: "{{ ansible_playbook_python }}"
+        ansible_pipelining: true
       tags: [lifecycle]
 
     - name: Sync the capacity type
@@ -31,6 +32,7 @@
         name: nodeops.karpenter.capacity
         tasks_from: steps
         rolespec_validate: false
+      vars: *on_the_controller
       tags: [capacity]
 
     - name: Apply the disruption taint
@@ -38,6 +40,7 @@
         name: nodeops.karpenter.disruption
         tasks_from: steps
         rolespec_validate: false
+      vars: *on_the_controller
       tags: [disruption]
 
     - name: Repair broken nodes
@@ -45,6 +48,7 @@
         name: nodeops.karpenter.repair
         tasks_from: steps
         rolespec_validate: false
+      vars: *on_the_controller
       tags: [repair]
 
     - name: Retire due nodes
@@ -52,6 +56,7 @@
         name: nodeops.karpenter.retirement
         tasks_from: steps
         rolespec_validate: false
+      vars: *on_the_controller
       tags: [retirement]
 
     - name: Launch, drain and terminate machines
@@ -66,6 +71,7 @@
         name: nodeops.karpenter.report
         tasks_from: steps
         rolespec_validate: false
+      vars: *on_the_controller
       tags: [always, report]
 
     - name: Fail if a step failed
