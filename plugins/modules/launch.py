@@ -70,7 +70,8 @@ to_launch:
 to_terminate:
   description: >-
     The entries of O(launched) and O(launch_errors) whose claim has gone, or has been handed over, in the meantime. Each
-    has C(uid) and C(provider_id). Nothing else will terminate these machines.
+    has C(uid) and C(provider_id). Nothing else will terminate these machines. One whose Node has registered is left to
+    M(nodeops.karpenter.termination), which drains it first.
   returned: success
   type: list
   elements: dict

@@ -8,6 +8,8 @@ import sys
 from pathlib import Path
 
 from . import binaries, demo_fleet, environment
+from .controllers import running_controllers
+from .demo_machines import Story, expect
 from .server import running_cluster
 
 RECONCILE = [
@@ -19,16 +21,25 @@ STATUS = ["ansible-playbook", "nodeops.karpenter.status"]
 
 
 def demo(cluster):
+    reconcile_a_fleet(cluster)
+    cluster.clear()
+    print("Emptying the cluster, and starting kube-controller-manager and kube-scheduler...", flush=True)
+    with running_controllers(cluster):
+        story = Story(cluster)
+        story.one_machines_life()
+        story.one_rule_rolls_a_pool()
+
+
+def reconcile_a_fleet(cluster):
     for title, command in (
-        ("A check run: what would change", [*RECONCILE, "--check", "--diff"]),
-        ("A real pass", RECONCILE),
+        ("One pass over a small fleet", RECONCILE),
         ("The fleet now, and why node-db-1 is not going away", STATUS),
-        ("Another pass finds nothing to do: changed=0", RECONCILE),
     ):
         print(f"\n=== {title} ===\n$ {shlex.join(command)}", flush=True)
         variables = environment.isolated(cluster.kubeconfig) | {"ANSIBLE_DISPLAY_SKIPPED_HOSTS": "false"}
         if status := subprocess.run(command, env=variables, stdin=subprocess.DEVNULL, check=False).returncode:
             sys.exit(status)
+    expect(cluster.get("NodeClaim", "gpu-1") is None, "the claim that never registered was deleted")
 
 
 def serve(cluster):

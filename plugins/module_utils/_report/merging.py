@@ -7,11 +7,16 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .._common.prose import counted, some
+from .._engine.loop import PARTLY_WRITTEN
 from .._kubernetes.objects import Object
+from .._steps import launch
+from .._steps.termination import drain
+from .._steps.termination import step as termination
 from .result import MOST_ENTRIES
-from .wording import label
 
 _COLUMNS = ("action", "reason", "node_pool", "capacity_type")
+_ACTIONS = (*launch.ACTIONS, *termination.ACTIONS, PARTLY_WRITTEN)
+_ON_PODS = (drain.EVICTED, drain.POD_DELETED)
 
 
 def merged(calls: Sequence[Mapping[str, Any]], outlook: Mapping[str, Any], file_errors: Sequence[Object]) -> Object:
@@ -32,7 +37,7 @@ def merged(calls: Sequence[Mapping[str, Any]], outlook: Mapping[str, Any], file_
         "changed": totals.total(),
         "waiting": outlook.get("counts", {}).get("waiting", 0),
         "errors": len(file_errors) + sum(call.get("counts", {}).get("errors", 0) for call in calls),
-        "unchanged": calls[0].get("counts", {}).get("unchanged", 0),
+        "unchanged": _unchanged(calls[0], changes),
     }
     return {
         **calls[0],
@@ -48,6 +53,12 @@ def merged(calls: Sequence[Mapping[str, Any]], outlook: Mapping[str, Any], file_
     }
 
 
+def _unchanged(first: Mapping[str, Any], changes: Mapping[tuple[str, str], Object]) -> int:
+    noted = {(entry["kind"], entry["name"]) for name in ("changes", "waiting") for entry in first.get(name, ())}
+    changed_later = [key for key in changes if key not in noted and key[0] != "Pod"]
+    return max(0, int(first.get("counts", {}).get("unchanged", 0)) - len(changed_later))
+
+
 def _take_one_off(totals: Counter[tuple[str, ...]], change: Object) -> None:
     for row, count in totals.items():
         if count and row[:3] == (change["action"], change["reason"], change["node_pool"]):
@@ -59,8 +70,15 @@ def _message(totals: Counter[tuple[str, ...]], waiting: int, errors: list[Object
     by_action: Counter[str] = Counter()
     for row, count in totals.items():
         by_action[row[0]] += count
-    done = ", ".join(f"{count} {label(action, check_mode=False)}" for action, count in sorted(by_action.items()))
-    sentences = [f"{done or 'Nothing changed'}; {waiting} waiting." if waiting else f"{done or 'Nothing changed'}."]
+    done = [
+        action.did.format(counted(by_action[action.name], "Pod" if action in _ON_PODS else "machine"))
+        for action in _ACTIONS
+        if by_action[action.name]
+    ]
+    text = ", ".join(done) or "changed nothing"
+    if waiting:
+        text += f"; {waiting} {'is' if waiting == 1 else 'are'} waiting"
+    sentences = [f"{text[0].upper()}{text[1:]}."]
     if errors:
         names = sorted({error["name"] for error in errors})
         sentences.append(f"Failed on {counted(len(names), 'machine')}: {some(names, 10)}. {errors[0]['message']}")

@@ -27,6 +27,7 @@ from .selection import Selection
 STARTED = Action("started", "started the launch of {}", "would start the launch of {}")
 LAUNCHED = Action("launched", "recorded the launch of {}", "would record the launch of {}")
 LAUNCH_FAILED = Action("launch_failed", "recorded a failed launch on {}", "would record a failed launch on {}")
+ACTIONS = (STARTED, LAUNCHED, LAUNCH_FAILED)
 
 # termination counts launch_timeout from the attempt's start, so a claim that was queued this long is marked anew.
 _ATTEMPT_IS_FRESH_FOR = timedelta(minutes=1)
@@ -70,7 +71,8 @@ def _provider_id(uid: object, value: object) -> str:
 def plan(snapshot: Snapshot, options: Options) -> Plan:
     result, fleet = Plan(then=Then.READ_AGAIN, returned={"to_launch": []}), Fleet(snapshot, WHOLE_CLAIMS)
     control = Control(fleet, result, options.control, wary=True)
-    selected = options.selection.every_claim(fleet, result)
+    # A call about some uids follows up an earlier one, which has warned of any slip in the selection.
+    selected = options.selection.every_claim(fleet, result if options.uids is None else Plan())
     given_out: dict[str, Object] = {}
     for claim in selected:
         uid = objects.uid(claim)
@@ -91,6 +93,9 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
         else:
             _start(result, fleet, claim)
     result.returned["to_terminate"] = _orphans(fleet, options)
+    for orphan in result.returned["to_terminate"]:
+        text = "These machines lost their claim while they were launched, and are to be terminated"
+        result.warn(text, orphan["provider_id"] or orphan["uid"])
     reported = options.launched.keys() | options.errors.keys()
     if unselected := [uid for uid in reported - set(map(objects.uid, selected)) if fleet.claim_by_uid(uid)]:
         result.warn("Nothing was recorded for these uids, since their NodeClaims are not selected", *sorted(unselected))
@@ -176,9 +181,17 @@ def _orphans(fleet: Fleet, options: Options) -> list[Object]:
         claim, provider_id = fleet.claim_by_uid(uid), options.launched.get(uid, "")
         if claim is not None and not conditions.is_true(claim, keys.INSTANCE_TERMINATING):
             continue
-        if all(other is claim for other in fleet.claims_with(provider_id)):
+        is_another_claims = any(other is not claim for other in fleet.claims_with(provider_id))
+        if not is_another_claims and not _has_registered(fleet, uid, provider_id):
             orphans.append({"uid": uid, "provider_id": provider_id or None})
     return orphans
+
+
+def _has_registered(fleet: Fleet, uid: str, provider_id: str) -> bool:
+    """Another pass was faster, so pods may be running there. termination drains that Node, and hands it over."""
+    own = [node for node in fleet.nodes if uid in claims.owner_uids(node)]
+    serving = fleet.live_nodes_with(provider_id)
+    return any(map(claims.has_finalizer, own + serving))
 
 
 STEP = Step(

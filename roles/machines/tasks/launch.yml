@@ -1,4 +1,7 @@
 ---
+- name: Stay on the controller
+  ansible.builtin.import_tasks: stay_local.yml
+
 # A step that fails stops no later one, as long as the task that fails the play at the end has not been skipped.
 - name: Find the claims that need a machine
   nodeops.karpenter.launch:

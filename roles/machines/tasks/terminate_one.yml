@@ -13,6 +13,9 @@
 
 - name: Terminate the machine
   when: _machines_check.to_terminate | default([]) | length > 0
+  # A play that ignores errors must not make a file that failed look like one that succeeded.
+  ignore_errors: false
+  ignore_unreachable: false
   block:
     - name: Run the terminate file
       ansible.builtin.include_tasks: "{{ _machines_files.terminate }}"

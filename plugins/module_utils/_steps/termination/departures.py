@@ -10,7 +10,7 @@ from ..._karpenter import claims
 from ..._karpenter.fleet import Fleet
 from ..._karpenter.machine import Machine
 from ..._kubernetes import objects
-from ..._kubernetes.objects import Object
+from ..._kubernetes.objects import Object, field
 
 
 class Departure(NamedTuple):
@@ -39,6 +39,11 @@ class Departure(NamedTuple):
     @property
     def provider_id(self) -> str:
         return (claims.provider_id(self.claim) if self.claim else "") or self.machines[0].provider_id
+
+    @property
+    def former_node(self) -> str | None:
+        """The name of the Node that the claim registered, if that has gone."""
+        return None if self.nodes else field(self.claim or {}, "status", "nodeName")
 
     @property
     def since(self) -> datetime:

@@ -23,7 +23,7 @@ from ..._kubernetes.sources import NODES
 from .. import deletions, selection
 from ..control import Control, ControlOptions, left_to
 from ..selection import Selection
-from . import departures, stages
+from . import departures, drain, stages
 from .departures import Departure
 from .stages import Stages, Standing
 
@@ -32,6 +32,16 @@ ADVANCED = Action("advanced", "advanced the drain of {}", "would advance the dra
 HANDED_OVER = Action("handed_over", "handed over {}", "would hand over {}")
 NODE_DELETED = Action("node_deleted", "deleted the Node of {}", "would delete the Node of {}")
 RELEASED = Action("released", "released {}", "would release {}")
+ACTIONS = (
+    FINALIZER_ADDED,
+    stages.CLOSED,
+    drain.EVICTED,
+    drain.POD_DELETED,
+    ADVANCED,
+    HANDED_OVER,
+    NODE_DELETED,
+    RELEASED,
+)
 
 _MOST_OBJECTS_NAMED = 20
 
@@ -77,11 +87,11 @@ class _Round:
 
     def plan(self) -> Plan:
         ours = {}
-        for machine in self._options.selection.machines_by_claim(self._fleet, self._plan):
+        for machine in self._selected():
             departure = self._departures.get(machine.key)
-            if departure is None:
+            if departure is None or not departure.has_finalizer:
                 self._add_finalizer(machine)
-            elif departure.has_finalizer and self._is_chosen(departure.uid):
+            elif self._is_chosen(departure.uid):
                 ours[departure.subject.key] = departure
         self._plan.examined.update(ours)
         moving = [departure for departure in ours.values() if self._may_move(departure)]
@@ -91,12 +101,27 @@ class _Round:
         self._plan.returned["leaving"] = self._leaving_by_pool(list(ours.values()))
         return self._plan
 
+    def _selected(self) -> list[Machine]:
+        chosen = self._options.selection
+        if chosen.names:
+            # A machine that was selected by its Node's name stays selected once that Node has gone.
+            bereft = {
+                departure.subject.name
+                for departure in self._departures.values()
+                if departure.former_node in chosen.names or departure.subject.key in self._progress.done[NODE_DELETED]
+            }
+            chosen = chosen._replace(names=chosen.names | bereft)
+        # A call about some uids follows up an earlier one, which has warned of any slip in the selection.
+        return chosen.machines_by_claim(self._fleet, self._plan if self._options.uids is None else Plan())
+
     def _is_chosen(self, uid: str) -> bool:
         return self._options.uids is None or uid in self._options.uids
 
     def _add_finalizer(self, machine: Machine) -> None:
         claim, subject = machine.claim, machine.claim_subject
-        if claim is None or not self._is_chosen(objects.uid(claim)) or subject.key in self._plan.examined:
+        if claim is None or objects.is_deleting(claim):
+            return
+        if not self._is_chosen(objects.uid(claim)) or subject.key in self._plan.examined:
             return
         self._plan.examined.add(subject.key)
         if claims.has_finalizer(claim):
@@ -108,13 +133,19 @@ class _Round:
         self._plan.add(Change(subject, FINALIZER_ADDED, "Selected", "It is to be drained before it goes", (patch,)))
 
     def _may_move(self, departure: Departure) -> bool:
-        if controller := self._control.of_machine(departure.machines[0]):
-            self._plan.waiting.append(Waiting(departure.subject, *left_to(controller)))
-            return False
-        if pause := deletions.paused(self._fleet, departure.subject):
-            self._plan.waiting.append(pause)
-            return False
-        return True
+        ban = self._ban(departure)
+        if ban:
+            self._plan.waiting.append(ban)
+        return ban is None
+
+    def _ban(self, departure: Departure) -> Waiting | None:
+        machine = departure.machines[0]
+        if machine.node is not None:
+            # A Node that leaves alone, while its claim stays, still has that claim's class and pool.
+            machine = Machine(machine.node, self._fleet.claim_of(machine.node))
+        if controller := self._control.of_machine(machine):
+            return Waiting(departure.subject, *left_to(controller))
+        return deletions.paused(self._fleet, departure.subject._replace(node_pool=machine.node_pool))
 
     def _advance(self, departure: Departure) -> None:
         closing = stages.closing(departure, self._now)
@@ -153,12 +184,14 @@ class _Round:
         started = launches.open_since(departure.claim) if departure.claim else None
         if started and self._now < started + self._options.launch_timeout:
             end = spoken_time(started + self._options.launch_timeout, self._now)
-            return "LaunchInProgress", f"Its launch may still be running. It is handed over at {end} if that is silent"
+            return "LaunchInProgress", f"Its launch may still be running. It is handed over when that ends, or at {end}"
         if not departure.provider_id:
             return None
         for other in self._by_provider_id[departure.provider_id]:
-            if other.subject != departure.subject and other.has_finalizer and self._stages.standing(other).reason:
-                return "ProviderIDInUse", f"{'/'.join(other.subject.key)} has the same machine, and is not yet drained"
+            if other.subject == departure.subject or not other.has_finalizer:
+                continue
+            if self._ban(other) or self._stages.standing(other).reason:
+                return "ProviderIDInUse", f"{'/'.join(other.subject.key)} has the same machine, and may not go yet"
         return None
 
     def _hand_over(self, departure: Departure, standing: Standing) -> None:
