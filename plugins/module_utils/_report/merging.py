@@ -41,7 +41,7 @@ def merged(calls: Sequence[Mapping[str, Any]], outlook: Mapping[str, Any], file_
     }
     return {
         **calls[0],
-        **{key: outlook[key] for key in ("waiting", "waiting_totals", "leaving") if key in outlook},
+        **{key: outlook[key] for key in ("waiting", "waiting_totals", "waiting_machines", "leaving") if key in outlook},
         "changed": any(call.get("changed") for call in calls),
         "failed": bool(errors or failures),
         "msg": _message(+totals, counts["waiting"], errors, failures),
