@@ -30,7 +30,7 @@ def reasons_in_the_code():
         for path in (ROOT / "plugins/module_utils" / folder).rglob("*.py"):
             texts = (node.value for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.Constant))
             found.update(text for text in texts if isinstance(text, str) and re.fullmatch(r"[A-Z][a-z][A-Za-z]*", text))
-    for path in ROOT.glob("roles/*/tasks/*.yml"):
+    for path in ROOT.glob("roles/*/*/*.yml"):
         found.update(re.findall(r"reason'?: '?([A-Z]\w+)", path.read_text()))
     return found - NOT_REASONS
 
