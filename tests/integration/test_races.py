@@ -5,6 +5,8 @@ from threading import Barrier
 
 import pytest
 
+from ansible_collections.nodeops.karpenter.plugins.module_utils._steps import deletions
+
 from ..looks import conditions, taint_keys, verdict
 from ..sandbox import builders as b
 from .scenarios import NOTES, SCENARIOS, every_writer
@@ -113,12 +115,18 @@ def test_a_claim_survives_a_delete_that_was_planned_before_it(race, cluster, pro
     assert (cluster.names("NodeClaim"), events(cluster)) == (["a"], [("b", "RegistrationTimeout")])
 
 
-def test_a_claim_survives_if_its_node_joins_after_the_plan(cluster, proxy, engine):
-    cluster.create(b.pool(), b.overdue("a"))
-    # The pools are read after the Nodes, once the claim has been condemned.
-    proxy.before(lambda call: call.lists("nodepools"), lambda: cluster.create(b.node("a")))
-    assert by_name(engine("liveness")["waiting"], "reason") == {"a": "NodeHasJoined"}
-    assert proxy.writes == []
+@pytest.mark.parametrize("event", ["its Node joins", "its pool is paused"])
+def test_a_claim_survives_what_happens_during_an_earlier_batch(event, cluster, proxy, engine, monkeypatch):
+    def act():
+        if event == "its Node joins":
+            cluster.create(b.node("b"))
+        else:
+            cluster.patch("NodePool", "default", {"metadata": {"annotations": {"nodeops.karpenter/paused": "INC-42"}}})
+
+    monkeypatch.setattr(deletions, "BATCH", 1)
+    cluster.create(b.pool(), b.overdue("a", 40), b.overdue("b"))
+    proxy.before(lambda call: call.method == "DELETE", act)
+    assert list(by_name(engine("liveness")["waiting"], "reason")) == cluster.names("NodeClaim") == ["b"]
 
 
 def test_a_claim_that_leaves_the_selection_is_not_deleted(cluster, proxy, engine):
