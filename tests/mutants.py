@@ -174,14 +174,14 @@ MUTANTS = [
     (
         "A Node is never given to a second claim",
         "_steps/registration.py",
-        "return None if owner is claim else owner",
-        "return None",
+        "return None if owner is claim else f",
+        "return None if True else f",
         f"{UNIT}/test_belonging.py",
     ),
     (
         "A deleted Node never passes to a later claim",
         "_karpenter/fleet.py",
-        "if deleted is None or objects.created(claim) <= deleted",
+        "if _may_be_of(node, claim, sharing)",
         "",
         f"{UNIT}/test_belonging.py",
     ),

@@ -65,7 +65,8 @@ changes:
 waiting:
   description: >-
     The reasons are C(Draining), C(AwaitingVolumeDetachment), C(AwaitingTermination), C(LaunchInProgress),
-    C(ProviderIDInUse), C(Paused) and C(KarpenterIsRunning). The first five also have C(since), and up to 20 C(objects),
+    C(ProviderIDInUse), C(ProviderIDCaseDiffers), C(Paused) and C(KarpenterIsRunning).
+    The first six also have C(since), and up to 20 C(objects),
     which are the pods, PDBs or volumes that hold the machine.
   returned: unless the options were refused
   type: list

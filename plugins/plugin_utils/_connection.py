@@ -3,16 +3,31 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from typing import Any
 
 from ansible.errors import AnsibleLookupError
 
 from ..module_utils._cluster import connect
+from ..module_utils._common.parsing import is_blank
 from ._settings import setting
 from ._variables import Variables
 
 _NAMING_OPTIONS = ("kubeconfig", "context", "host")
 NAMING_VARIABLES = tuple(f"karpenter_{option}" for option in _NAMING_OPTIONS)
+
+
+def overlooked(variables: Variables, arguments: Mapping[str, Any]) -> str | None:
+    """Why a module that is called directly is about to reach another cluster than the variables name."""
+    if any(not is_blank(arguments.get(option)) for option in _NAMING_OPTIONS):
+        return None
+    for option, name in zip(_NAMING_OPTIONS, NAMING_VARIABLES, strict=True):
+        if variables.problem_with(name) or variables.setting(name) is not None:
+            return (
+                f"{name} is set, but only the roles and playbooks read it, so this task is aimed at the default cluster. "
+                f"Give the module its own option, as in -a '{option}=...'."
+            )
+    return None
 
 
 def options(variables: Variables) -> dict[str, Any]:

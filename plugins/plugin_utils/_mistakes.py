@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 from ansible.errors import AnsibleError, AnsibleLookupError
+from ansible.utils.display import Display
 
 from ..module_utils._common.errors import Failure
 from ..module_utils._common.parsing import is_blank
@@ -28,6 +29,12 @@ _NEAR_MISS = 0.92
 _WORTH_SUGGESTING = 0.8
 # A selection that goes unread widens a pass, or releases its taints.
 _SHORT_FORMS = {"pool": "node_pools", "selector": "label_selectors"}
+_ROLE_OF_STEP = {
+    **dict.fromkeys(("registration", "initialization", "liveness", "ready_condition"), "lifecycle"),
+    "capacity_type": "capacity",
+    "disruption_taint": "disruption",
+    "termination": "machines",
+}
 _QUOTE_IT = "Quote it inside the argument, as in -e \"name='a, b'\"."
 _LOCAL_HOSTS = ("localhost", "127.0.0.1", "::1")
 
@@ -56,6 +63,8 @@ def find(variables: Variables, *, in_playbook: bool = True) -> Findings:
                 findings.add(message, stops=bool(strict) or (in_playbook and _has_always_stopped(name)))
         for message in _unused_inventory(variables):
             findings.add(message, stops=bool(strict))
+        for message in _misspelt_tags(variables) if in_playbook else ():
+            findings.add(message, stops=bool(strict))
     # Ansible cuts -e at spaces. It keeps stray words under this name, and takes a stray pair for another variable.
     if "_raw_params" in variables.raw:
         findings.add(f"A value given with -e was cut at a space. {_QUOTE_IT}", stops=in_playbook or bool(strict))
@@ -75,8 +84,12 @@ def of_this_run(variables: Variables) -> Findings:
 
 def stop_on_any(variables: Variables) -> None:
     """Every task of the roles comes through here, so no choice of tags gets past the check."""
-    if stops := of_this_run(variables).stops:
-        raise AnsibleLookupError(" ".join(stops))
+    findings = of_this_run(variables)
+    if findings.stops:
+        raise AnsibleLookupError(" ".join(findings.stops))
+    # A role on its own may have no report to carry these. Ansible shows each warning once.
+    for warning in findings.warnings:
+        Display().warning(warning)
 
 
 def of_task_files(variables: Variables) -> list[str]:
@@ -104,11 +117,28 @@ def of_later_roles(variables: Variables) -> list[str]:
 
 
 def _unknown(name: str) -> str | None:
-    meant = _meant_by(name, _names.SETTINGS, _NEAR_MISS)
+    meant = _meant_by(name, _names.SETTINGS, _NEAR_MISS) or _named_after_its_step(name)
     if meant is None and not name.lower().startswith(_names.PREFIXES):
         return None
     meant = meant or _meant_by(name, _names.SETTINGS, _WORTH_SUGGESTING)
     return f"There is no variable {name}." + (f" Did you mean {meant}?" if meant else "")
+
+
+def _named_after_its_step(name: str) -> str | None:
+    """Reports and tags say liveness, where the variables say lifecycle."""
+    for step, role in _ROLE_OF_STEP.items():
+        meant = role + name.lower().removeprefix(step)
+        if name.lower().startswith(step) and meant in _names.SETTINGS:
+            return meant
+    return None
+
+
+def _misspelt_tags(variables: Variables) -> Iterator[str]:
+    """Ansible ignores a tag that no task has, so --skip-tags livenes would run the step."""
+    given = {*variables.raw.get("ansible_run_tags", ()), *variables.raw.get("ansible_skip_tags", ())}
+    for tag in sorted(given - _names.TAGS):
+        if meant := get_close_matches(tag.lower(), _names.TAGS, n=1, cutoff=_WORTH_SUGGESTING):
+            yield f"There is no tag {tag}. Did you mean {meant[0]}?"
 
 
 def _has_always_stopped(name: str) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 from ansible.module_utils.common.yaml import yaml_load
 
 from ..module_utils._cluster import connect
+from ..module_utils._steps.catalog import STEPS
 
 _ROLES = Path(__file__).parents[2] / "roles"
 _SPECS = [
@@ -29,7 +30,9 @@ RESULTS = {
     "termination": "machines_termination_result",
     "pool_health": "report_pools_result",
 }
-PREFIXES = ("karpenter_", "status_", *(f"{path.name}_" for path in _ROLES.iterdir()))
+ROLES = [path.name for path in _ROLES.iterdir()]
+PREFIXES = ("karpenter_", "status_", *(f"{role}_" for role in ROLES))
+TAGS = {*ROLES, *(RESULTS.keys() & STEPS.keys())}
 
 _NEW_CONNECTION_OPTIONS = ("impersonate_user", "impersonate_groups")
 # A near miss of one of these has always stopped the playbooks.

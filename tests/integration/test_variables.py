@@ -88,7 +88,7 @@ def test_a_failed_step_fails_the_play_whichever_tags_are_skipped(fleet, proxy, p
 def test_a_role_on_its_own_is_strict_when_asked_to_be(fleet, proxy, role):
     output = role("disruption", "--skip-tags", "always", karpenter_strict=True, disruption_nodes="held", status=2)
     assert ("no variable disruption_nodes" in output, proxy.calls) == (True, [])
-    role("disruption", disruption_name="held")
+    assert role("disruption", disruption_name="held").count("There is no variable disruption_name.") == 1
     assert tainted(fleet) == []
 
 
@@ -120,3 +120,22 @@ def test_one_cluster_holds_karpenters_claims_beside_another_providers(cluster, p
     output = playbook("reconcile", karpenter_strict="true", **classes)
     assert f'"Server {cluster.url}, context sandbox. Cluster default: 3 changes' in output
     assert "registered: metal" in output
+
+
+def test_a_module_never_acts_in_silence_on_another_cluster_than_the_variables_name(fleet, proxy, command):
+    def ad_hoc(module, *more, status):
+        return command(
+            "ansible",
+            "localhost",
+            "-m",
+            f"nodeops.karpenter.{module}",
+            "-e",
+            "karpenter_context=prod",
+            *more,
+            status=status,
+        )
+
+    assert "-a 'context=...'" in ad_hoc("pause", status=2)
+    ad_hoc("liveness", "-e", "karpenter_strict=true", status=2)
+    assert proxy.calls == []
+    assert "karpenter_context is set, but" in ad_hoc("liveness", "--check", status=0)

@@ -33,7 +33,16 @@ def test_a_near_miss_of_a_released_name_stops_the_playbooks_and_warns_in_a_role(
     "name",
     [
         *("karpenter_paused", "karpenter_cluster", "karpenter_version", "lifecycle_max_deletes", "disruption_nodes"),
-        *("status_html", "retirement_rule", "retirment_rules", "machines_pools", "Repair_TTL", "karpenter_stirct"),
+        *(
+            "status_html",
+            "retirement_rule",
+            "retirment_rules",
+            "machines_pools",
+            "Repair_TTL",
+            "karpenter_stirct",
+            "liveness_max_deletions",
+            "termination_wait",
+        ),
     ],
 )
 @pytest.mark.parametrize("in_playbook", [True, False])
@@ -53,3 +62,9 @@ def test_other_variables_are_left_alone(name):
 
 def test_a_strictness_that_cannot_be_read_stops_the_run():
     assert findings(karpenter_strict="ture") == (["Invalid karpenter_strict: 'ture' is neither true nor false."], [])
+
+
+def test_a_misspelt_tag_warns_or_stops_and_a_tag_of_the_users_own_does_not():
+    tags = {"ansible_run_tags": ["all", "deploy", "repair"], "ansible_skip_tags": ["livenes"]}
+    assert findings(**tags) == ([], ["There is no tag livenes. Did you mean liveness?"])
+    assert findings(karpenter_strict=True, **tags) == (["There is no tag livenes. Did you mean liveness?"], [])

@@ -154,7 +154,7 @@ class Api:
                 if self._transport.has_credentials
                 else "There were none: give host its own api_key or client_cert, or name a kubeconfig that has a user."
             )
-            return ClusterUnavailable(f"{self.server} did not accept the credentials ({status} Unauthorized). {remedy}")
+            return ClusterUnavailable(f"{self.server} did not accept the credentials ({status}). {remedy}")
         if _is_declined_eviction(request, status, said):
             return Declined(said, status, may_have_landed=may_have_landed)
         if status == 403:

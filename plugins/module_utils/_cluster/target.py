@@ -10,9 +10,9 @@ from typing import Any
 from .._common.errors import Failure, InvalidOption
 from .._common.parsing import shown
 from .._common.prose import some
-from . import addresses, kubeconfig, proxies, sources
+from . import addresses, kubeconfig, option_sources, proxies
 from .kubeconfig import Entry, Kubeconfig
-from .sources import Options
+from .option_sources import Options
 
 _IMPERSONATION = ("as", "as-uid", "as-groups", "as-user-extra")
 _CREDENTIALS = {
@@ -39,7 +39,7 @@ class Target:
 
 
 def choose(params: Mapping[str, Any]) -> Target:
-    options = sources.options_in_force(params)
+    options = option_sources.options_in_force(params)
     context, cluster, user = _starting_point(options)
     _override_cluster(cluster, options)
     _override_user(user, options)
@@ -75,7 +75,7 @@ def _from_context(config: Kubeconfig, options: Options) -> tuple[str, Entry, Ent
         # kubectl sends none of a kubeconfig's credentials over plain HTTP.
         return name, cluster, {key: value for key, value in (user or {}).items() if key in _IMPERSONATION}
     is_plain_http = str(options.get("host")).startswith("http://")
-    if not is_plain_http and not options.keys() & sources.CREDENTIALS and not (user or {}).keys() & _CREDENTIALS:
+    if not is_plain_http and not options.keys() & option_sources.CREDENTIALS and not (user or {}).keys() & _CREDENTIALS:
         # kubectl would prompt for a user name.
         problem = "which has no credentials" if user is not None else "and there is none"
         raise config.unusable(f"the context {shown(name)} names the user {shown(user_name)}, {problem}")

@@ -74,9 +74,9 @@ class Transport:
 
         with self._lock:
             self._renew_if_due()
-            pool, authorization = self._pools[-1], self._credential.authorization
+            send, authorization = self._pools[-1].urlopen, self._credential.authorization
         try:
-            return pool.urlopen(
+            return send(
                 method,
                 self._prefix + path,
                 body=None if body is None else json.dumps(body).encode(),

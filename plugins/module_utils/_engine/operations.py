@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import NamedTuple, Union
 
 from .._kubernetes.objects import Object
 from .._kubernetes.sources import Source
@@ -30,7 +30,8 @@ class Evict(NamedTuple):
     before: Object
 
 
-Operation = Patch | Delete | Evict
+# ansible-test's pylint does not know that classes can be joined with |.
+Operation = Union[Patch, Delete, Evict]  # noqa: UP007
 
 
 class Fate(Enum):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from datetime import datetime
 from functools import cached_property
 
 from .._common.grouping import grouped
@@ -9,10 +10,10 @@ from .._engine.snapshot import Snapshot
 from .._kubernetes import conditions, objects
 from .._kubernetes.objects import Object
 from .._kubernetes.sources import NODES, Source, names_matching
-from . import claims, keys, sources
+from . import claims, keys, launches, sources
 from .claims import NodeClass
 from .machine import Machine
-from .pauses import Pauses
+from .pauses import Pause, Pauses
 from .pools import PoolState
 
 
@@ -52,6 +53,11 @@ class Fleet:
     @cached_property
     def by_pool(self) -> dict[str, list[Machine]]:
         return grouped(self.machines, lambda machine: machine.node_pool)
+
+    def pause_over(self, *parts: Object | None) -> Pause | None:
+        """A claim and its Node can name different pools, if one was relabelled. A pause of either holds."""
+        found = (self.pauses.over(claims.pool_name(part)) for part in parts if part)
+        return next(filter(None, found), None)
 
     def matching(self, source: Source, label_selector: str) -> set[str]:
         """The names that the server finds for a selector."""
@@ -96,6 +102,13 @@ class Fleet:
     def live_nodes_with(self, provider_id: str) -> list[Object]:
         return [node for node in self.nodes_with(provider_id) if not objects.is_deleting(node)]
 
+    def nodes_joined_for(self, claim: Object) -> list[Object]:
+        """The live Nodes with its provider ID, less any that the server's last use left behind, silent."""
+        nodes = self.live_nodes_with(claims.provider_id(claim))
+        if not launches.is_taken_on(claim):
+            return nodes
+        return [node for node in nodes if not _is_silent_since(node, _machine_since(claim))]
+
     def node_differing_in_case(self, provider_id: str) -> Object | None:
         return self._live_nodes_by_folded_id.get(provider_id.lower()) if provider_id else None
 
@@ -104,12 +117,11 @@ class Fleet:
         named = [claim for uid in claims.owner_uids(node) if (claim := self.claim_by_uid(uid))]
         if named:
             return min(named, key=objects.is_deleting)
-        deleted = objects.deleted(node)
         # The garbage collector can take a former claim's Node a moment after the next claim is created.
-        if deleted and claims.owner_uids(node):
+        if objects.is_deleting(node) and claims.owner_uids(node):
             return None
         sharing = self.claims_with(claims.node_provider_id(node))
-        possible = [claim for claim in sharing if deleted is None or objects.created(claim) <= deleted]
+        possible = [claim for claim in sharing if _may_be_of(node, claim, sharing)]
         if len(possible) == 1:
             return possible[0]
         registered = [claim for claim in possible if conditions.is_true(claim, keys.REGISTERED)]
@@ -122,13 +134,16 @@ class Fleet:
     def live_nodes_of(self, claim: Object) -> list[Object]:
         return [node for node in self.nodes_of(claim) if not objects.is_deleting(node)]
 
-    def rival_of(self, claim: Object) -> Object | None:
-        """Another claim with the same provider ID, whose machine that is: it has the Node, or has registered."""
+    def rival_of(self, claim: Object) -> str | None:
+        """What else has this claim's server: another claim that got there first, or a former claim's Node."""
         if self.nodes_of(claim):
             return None
         for other in self.claims_with(claims.provider_id(claim)):
             if other is not claim and (self.nodes_of(other) or conditions.is_true(other, keys.REGISTERED)):
-                return other
+                return f"NodeClaim {objects.name(other)}"
+        for node in self.nodes_with(claims.provider_id(claim)):
+            if objects.is_deleting(node) and claims.has_finalizer(node):
+                return f"Node {objects.name(node)}"
         return None
 
     @cached_property
@@ -158,6 +173,32 @@ class Fleet:
             if claim := self.claim_of(node):
                 by_claim.setdefault(objects.uid(claim), []).append(node)
         return by_claim
+
+
+def _machine_since(claim: Object) -> datetime:
+    """A claim that was queued got its server later than it was created."""
+    return (
+        conditions.since(claim, keys.LAUNCHED) if conditions.is_true(claim, keys.LAUNCHED) else objects.created(claim)
+    )
+
+
+def _may_be_of(node: Object, claim: Object, sharing: list[Object]) -> bool:
+    """Whether a Node that names no owner can be from the time in which this claim had the server."""
+    node_deleted, claim_deleted = objects.deleted(node), objects.deleted(claim)
+    if node_deleted and node_deleted < _machine_since(claim):
+        return False
+    if claim_deleted and claim_deleted < objects.created(node) and conditions.is_true(claim, keys.REGISTERED):
+        has_successor = not all(map(objects.is_deleting, sharing))
+        return not (has_successor or conditions.is_true(claim, keys.INSTANCE_TERMINATING))
+    return True
+
+
+def _is_silent_since(node: Object, moment: datetime) -> bool:
+    ready = conditions.find(node, keys.READY)
+    if ready is None or ready["status"] != conditions.UNKNOWN:
+        return False
+    changed = conditions.transition_time(ready)
+    return changed is not None and changed < moment
 
 
 def seniority(claim: Object) -> tuple[bool, str, str]:

@@ -47,7 +47,9 @@ def _hold(pod: Pod, workloads: Workloads, now: datetime, refusals: Mapping[str, 
         return Hold(pod, cause, is_stuck=True)
     if objections := workloads.pdbs.objections(pod):
         pdb, cause = objections[0]
-        return Hold(pod, f"is held by PDB {pdb}, which {cause}", tuple(pdb for pdb, _ in objections), is_stuck=True)
+        return Hold(
+            pod, f"is held by PDB {pdb}, which {cause}", tuple(pdb for pdb, _cause in objections), is_stuck=True
+        )
     if pod.key in refusals:
         pdbs = tuple(pdb.key for pdb in workloads.pdbs.over(pod))
         return Hold(pod, f"may not be evicted yet ({refusals[pod.key]})", pdbs, is_stuck=True)

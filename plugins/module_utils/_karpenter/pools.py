@@ -21,8 +21,7 @@ class PoolState:
         self.claim_count = len({machine.claim_name for machine in machines if machine.managed})
         self.budgets = budgets.evaluate(pool, len(self.members), now) if pool else []
         self.is_missing = pool is None and has_crd
-        # With no controller, a claim can go at once while its Node, and the pods on it, stay behind.
-        self.stragglers = [m for m in machines if not m.managed and m.leaving and m.ready]
+        self.stragglers = list(filter(_is_straggler, machines))
         out = [member for member in self.members if member.disrupted or member.unavailable]
         self.disrupting = len(out) + len(self.stragglers)
 
@@ -65,6 +64,12 @@ class PoolState:
 
 def counts_toward_budget(machine: Machine) -> bool:
     return machine.managed and machine.initialized and not machine.instance_terminating
+
+
+def _is_straggler(machine: Machine) -> bool:
+    """A leaving machine that is no member any more, and still runs. With no controller, that can last."""
+    has_left_the_count = not machine.managed or machine.instance_terminating
+    return has_left_the_count and bool(machine.deleted_objects) and machine.ready
 
 
 def is_taken_by_karpenter(machine: Machine) -> bool:

@@ -55,7 +55,7 @@ class Window:
         """The periods in which it is open, that overlap this one. Those that touch are joined."""
         spans: list[tuple[datetime, datetime]] = []
         opening = self.next_opening(start - self.duration)
-        for _ in range(_MOST_FIRINGS):
+        for _firing in range(_MOST_FIRINGS):
             if opening is None:
                 break
             if spans and opening <= spans[-1][1]:

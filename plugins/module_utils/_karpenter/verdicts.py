@@ -205,6 +205,8 @@ class Judge:
             budget = budgets.strictest(pool.budgets, reason)
             explanation = budget.explain(len(pool.members), out, "not Ready or leaving") if budget else ""
             message = f"Pool {pool.name} allows no disruption for {reason}: {explanation}"
+            if not machine.ready:
+                message += ", and this node is one of them"
             return Verdict("HeldByBudget", summary, message, named, since, until)
         limit = field(pool.pool or {}, "spec", "limits", "nodes")
         is_static = field(pool.pool or {}, "spec", "replicas") is not None

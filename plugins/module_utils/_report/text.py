@@ -31,7 +31,8 @@ def lines(summary: Object) -> list[str]:
             *_errors(step),
             *rule_lines(step),
         )
-        found += (f"    {shortened(line, _WIDEST)}" for line in details)
+        warnings = [f"warning: {warning}" for warning in step["warnings"][:_MOST_EXPLAINED]]
+        found += (f"    {shortened(line, _WIDEST)}" for line in (*details, *warnings))
     return found
 
 

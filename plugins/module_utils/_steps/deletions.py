@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .._engine.plan import Change, Plan, Subject, Then, Waiting
 from .._karpenter import claims, keys
-from .._karpenter.fleet import Fleet
+from .._karpenter.fleet import Fleet, seniority
 from .._kubernetes import objects
 from .._kubernetes.objects import Object
 
@@ -23,16 +23,22 @@ def in_batches(plan: Plan, deletions: list[Change]) -> None:
     plan.then = Then.READ_AGAIN
 
 
-def paused(fleet: Fleet, subject: Subject) -> Waiting | None:
-    pause = fleet.pauses.over(subject.node_pool)
+def paused(fleet: Fleet, subject: Subject, *parts: Object | None) -> Waiting | None:
+    pause = fleet.pause_over(*parts)
     return Waiting(subject, "Paused", pause.explain(fleet.now)) if pause else None
 
 
 def shared_machine(fleet: Fleet, claim: Object) -> tuple[str, str] | None:
     """Why a claim that seems to have no Node must stay: deleting it would terminate a machine that is in use."""
     if rival := fleet.rival_of(claim):
-        return "ProviderIDInUse", f"deleting it would terminate the machine of NodeClaim {objects.name(rival)}"
+        return "ProviderIDInUse", f"deleting it would terminate the machine of {rival}"
     provider_id = claims.provider_id(claim)
+    # Of claims that share a machine and have not registered, the youngest has the last word.
+    youngest = max(
+        (c for c in fleet.claims_with(provider_id) if not objects.is_deleting(c)), key=seniority, default=claim
+    )
+    if youngest is not claim and not fleet.nodes_of(claim):
+        return "ProviderIDInUse", f"deleting it would terminate the machine of NodeClaim {objects.name(youngest)}"
     lookalike = fleet.node_differing_in_case(provider_id)
     if lookalike and not fleet.live_nodes_with(provider_id):
         return "ProviderIDCaseDiffers", f"the provider ID of Node {objects.name(lookalike)} differs only in letter case"

@@ -181,6 +181,9 @@ def _orphans(fleet: Fleet, options: Options) -> list[Object]:
         claim, provider_id = fleet.claim_by_uid(uid), options.launched.get(uid, "")
         if claim is not None and not conditions.is_true(claim, keys.INSTANCE_TERMINATING):
             continue
+        # termination hands it over again once the pause has ended.
+        if claim is not None and claims.has_finalizer(claim) and fleet.pause_over(claim):
+            continue
         is_another_claims = any(other is not claim for other in fleet.claims_with(provider_id))
         if not is_another_claims and not _has_registered(fleet, uid, provider_id):
             orphans.append({"uid": uid, "provider_id": provider_id or None})

@@ -111,7 +111,7 @@ def _judge(fleet: Fleet, claim: Object, deadlines: list[Deadline]) -> Deadline |
             continue
         if reprieve := _reprieve(fleet, claim, deadline):
             spared = Waiting(subject, reprieve[0], f"Its time is up, but it is spared: {reprieve[1]}", _TIME_IS_UP)
-        elif pause := deletions.paused(fleet, subject):
+        elif pause := deletions.paused(fleet, subject, claim, *fleet.nodes_of(claim)):
             return pause._replace(details=_TIME_IS_UP)
         else:
             return deadline
@@ -136,7 +136,7 @@ def _reprieve(fleet: Fleet, claim: Object, deadline: Deadline) -> tuple[str, str
         return ("NodeIsReady", "it passes the initialization checks") if passes else None
     if deadline.condition == keys.REGISTERED and registered.status == FALSE:
         return None
-    nodes = fleet.live_nodes_with(claims.provider_id(claim))
+    nodes = fleet.nodes_joined_for(claim)
     return ("NodeHasJoined", f"Node {objects.name(nodes[0])} has joined") if nodes else None
 
 

@@ -46,7 +46,11 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
         outcome = conditions.read(final, type_)
         operations = (Patch(sources.NODE_CLAIMS, claim, final),)
         message, preview = f"{type_} is {outcome.status}", f"{type_} would be {outcome.status}"
-        result.add(Change(claims.subject(claim), action, outcome.reason, message, operations, preview=preview))
+        result.add(
+            Change(
+                claims.subject(claim), action, outcome.reason or "NodeRecreated", message, operations, preview=preview
+            )
+        )
     _warn_of_unclaimed_nodes(result, fleet, options.selection)
     return result
 
@@ -54,7 +58,9 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
 def _mirrored(result: Plan, fleet: Fleet, claim: Object) -> Object:
     condition = _node_ready(result, fleet, claim)
     if condition is None:
-        return claim
+        # Left in place, it would have repair count the next loss of the Node from this one.
+        is_outdated = conditions.read(claim, keys.NODE_READY).reason == NODE_LOST.reason
+        return status.without_condition(claim, keys.NODE_READY) if is_outdated else claim
     mirrored = status.with_condition(claim, condition, fleet.now)
     # Repair counts from this time, and the condition may have been Unknown for another reason before.
     if condition is NODE_LOST and conditions.read(claim, keys.NODE_READY).reason != NODE_LOST.reason:

@@ -80,11 +80,11 @@ def _is_finished(claim: Object) -> bool:
 
 
 def _decide(result: Plan, fleet: Fleet, claim: Object, options: Options) -> None:
-    nodes = fleet.live_nodes_with(claims.provider_id(claim))
+    nodes = fleet.nodes_joined_for(claim)
     if rival := _rival(fleet, claim, nodes):
-        message = f"Its provider ID is that of NodeClaim {objects.name(rival)}, which keeps the Node"
+        message = f"Its provider ID is still that of {rival}"
         _keep_waiting(result, fleet, claim, PROVIDER_ID_IN_USE, message)
-        result.warn("Another NodeClaim already has the provider ID of", objects.name(claim))
+        result.warn("Another machine still has the provider ID of", objects.name(claim))
     elif not nodes:
         _keep_waiting(result, fleet, claim, "NodeNotFound", _why_no_node(fleet, claim))
     elif len(nodes) > 1:
@@ -104,12 +104,12 @@ def _decide(result: Plan, fleet: Fleet, claim: Object, options: Options) -> None
         result.add(_registration(fleet, claim, nodes[0], options)._replace(event=event))
 
 
-def _rival(fleet: Fleet, claim: Object, nodes: list[Object]) -> Object | None:
-    """The claim that has the Node. Of several that have none yet, the oldest is to have it."""
+def _rival(fleet: Fleet, claim: Object, nodes: list[Object]) -> str | None:
+    """What has the Node. Of several claims that have none yet, the oldest is to have it."""
     if not nodes:
         return fleet.rival_of(claim)
     owner = fleet.claim_of(nodes[0]) or min(fleet.claims_with(claims.provider_id(claim)), key=seniority)
-    return None if owner is claim else owner
+    return None if owner is claim else f"NodeClaim {objects.name(owner)}"
 
 
 def _joined_untainted(node: Object) -> bool:
@@ -129,6 +129,8 @@ def _keep_waiting(result: Plan, fleet: Fleet, claim: Object, reason: str, messag
 def _why_no_node(fleet: Fleet, claim: Object) -> str:
     if not claims.provider_id(claim):
         return "It has no provider ID yet"
+    if fleet.live_nodes_with(claims.provider_id(claim)):
+        return "The Node with its provider ID has been silent since before its launch"
     if fleet.nodes_with(claims.provider_id(claim)):
         return "Its Node is being deleted"
     return "No Node has joined with its provider ID"
@@ -190,8 +192,8 @@ def _taints_to_sync(node: Object, claim: Object, options: Options) -> list[Objec
     # A Node with the label was synced before, and an agent may have lifted a startup taint since.
     if keys.REGISTERED_LABEL in labels or labels.get(keys.DO_NOT_SYNC_TAINTS_LABEL) == "true":
         return []
-    # The agents of a machine that has initialized have started already, and may never lift their taints again.
-    if not options.sync_startup_taints or conditions.is_true(claim, keys.INITIALIZED):
+    # The agents of a machine that registered before may have started already, and never lift their taints again.
+    if not options.sync_startup_taints or conditions.is_true(claim, keys.REGISTERED):
         return taints.of(claim)
     return taints.of(claim) + readiness.startup_taints(claim)
 

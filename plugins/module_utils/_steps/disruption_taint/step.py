@@ -173,7 +173,7 @@ class _Round:
                 self._first.append(changes.take_back(machine, "WriteFailed", "it could not be confirmed"))
 
     def _is_unpaused(self, machine: Machine) -> bool:
-        if pause := deletions.paused(self._fleet, machine.subject):
+        if pause := deletions.paused(self._fleet, machine.subject, machine.node, machine.claim):
             self._plan.waiting.append(pause)
         return pause is None
 

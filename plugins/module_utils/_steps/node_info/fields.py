@@ -99,7 +99,7 @@ class Description:
     @property
     def paused(self) -> Object | None:
         is_ours = self.machine.managed or bool(self.machine.node_pool)
-        pause = self._fleet.pauses.over(self.machine.node_pool) if is_ours else None
+        pause = self._fleet.pause_over(self.machine.node, self.machine.claim) if is_ours else None
         return (
             {"reason": pause.reason, "until": optional_time(pause.until), "cluster": pause.cluster} if pause else None
         )

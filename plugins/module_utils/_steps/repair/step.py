@@ -106,7 +106,8 @@ def _is_unhealthy(fleet: Fleet, claim: Object, options: Options) -> bool:
     nodes = fleet.nodes_of(claim)
     if not nodes:
         # A machine that leaves in good order loses its Node a moment before its claim.
-        return not objects.is_deleting(claim) or _is_reported_lost(claim)
+        was_unwell = conditions.find(claim, keys.NODE_READY) and not conditions.is_true(claim, keys.NODE_READY)
+        return not objects.is_deleting(claim) or bool(was_unwell)
     # A pool that has gone dark is in trouble even if no rule speaks of Ready.
     return all(_node_fault(node, claim, options) or not conditions.is_true(node, keys.READY) for node in nodes)
 
@@ -120,9 +121,9 @@ def _hold(fleet: Fleet, claim: Object, fault: _Fault, tripped: dict[str, str]) -
         left = fault.due - fleet.now
         message = f"{fault.description} for {format_duration(fleet.now - fault.since)}; {format_duration(left)} left"
         return Waiting(subject, "WithinTTL", message, {"ttl_left": int(left.total_seconds())})
-    if pause := deletions.paused(fleet, subject):
+    if pause := deletions.paused(fleet, subject, claim, *nodes):
         return pause
-    if any(objects.annotations_of(obj).get(keys.DO_NOT_DISRUPT_ANNOTATION) == "true" for obj in nodes or [claim]):
+    if _is_protected(claim, nodes):
         return Waiting(subject, "NodeDoNotDisrupt", f"It is annotated {keys.DO_NOT_DISRUPT_ANNOTATION}")
     if not nodes and (shared := deletions.shared_machine(fleet, claim)):
         return Waiting(subject, shared[0], f"It is spared: {shared[1]}")
@@ -131,6 +132,13 @@ def _hold(fleet: Fleet, claim: Object, fault: _Fault, tripped: dict[str, str]) -
     if not claims.has_finalizer(claim):
         return Waiting(subject, *deletions.NO_FINALIZER)
     return None
+
+
+def _is_protected(claim: Object, nodes: list[Object]) -> bool:
+    # Until a Node is synced, the claim holds the annotations that it is to get.
+    is_synced = bool(nodes) and all(keys.REGISTERED_LABEL in objects.labels(node) for node in nodes)
+    bearers = nodes if is_synced else [claim, *nodes]
+    return any(objects.annotations_of(obj).get(keys.DO_NOT_DISRUPT_ANNOTATION) == "true" for obj in bearers)
 
 
 def _subject(fleet: Fleet, claim: Object) -> Subject:

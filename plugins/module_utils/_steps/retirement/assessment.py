@@ -101,7 +101,7 @@ class Assessor:
 
     def _objection(self, machine: Machine, rule: Rule) -> Blocker | None:
         now, pool = self._fleet.now, f"NodePool/{machine.node_pool}"
-        if pause := self._fleet.pauses.over(machine.node_pool):
+        if pause := self._fleet.pause_over(machine.node, machine.claim):
             return Blocker("Paused", pool, pause.explain(now), pause.until)
         if not matching.spares_the_replacement(self._fleet, self._control, rule, machine):
             message = f"Rule {rule.name} could take a later machine too. Give it older_than or created_before"

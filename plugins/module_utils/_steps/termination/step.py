@@ -145,7 +145,7 @@ class _Round:
             machine = Machine(machine.node, self._fleet.claim_of(machine.node))
         if controller := self._control.of_machine(machine):
             return Waiting(departure.subject, *left_to(controller))
-        return deletions.paused(self._fleet, departure.subject._replace(node_pool=machine.node_pool))
+        return deletions.paused(self._fleet, departure.subject, machine.claim, *departure.nodes)
 
     def _advance(self, departure: Departure) -> None:
         closing = stages.closing(departure, self._now)
@@ -187,6 +187,12 @@ class _Round:
             return "LaunchInProgress", f"Its launch may still be running. It is handed over when that ends, or at {end}"
         if not departure.provider_id:
             return None
+        lookalike = self._fleet.node_differing_in_case(departure.provider_id)
+        if lookalike and not self._fleet.nodes_with(departure.provider_id):
+            message = (
+                f"The provider ID of Node {objects.name(lookalike)} differs only in letter case, and it is not drained"
+            )
+            return "ProviderIDCaseDiffers", message
         for other in self._by_provider_id[departure.provider_id]:
             if other.subject == departure.subject or not other.has_finalizer:
                 continue
