@@ -24,6 +24,16 @@ wanted += [name for name in ("setuptools", "wheel") if "--no-" + name not in sys
 subprocess.run(["{TOOLS}/bin/pip", "--python", sys.executable, "install", "--quiet", *wanted], check=True)
 """
 
+IGNORED = """\
+plugins/action/step.py action-plugin-docs # It has no module of its own name, since it serves every step's.
+plugins/module_utils/_cluster/transport.py replace-urlopen # This is urllib3's method, not urllib's function.
+"""
+
+
+def ansible_series():
+    (folder,) = TOOLS.glob("lib/*/site-packages/ansible_core-*.dist-info")
+    return re.search(r"\d+\.\d+", folder.name)[0]
+
 
 def cache_pip_installer():
     (source,) = TOOLS.glob("lib/*/site-packages/ansible_test/_internal/python_requirements.py")
@@ -60,8 +70,9 @@ def main():
             cwd=folder,
             **installed,
         )
-        (collection / "tests").mkdir()
+        (collection / "tests/sanity").mkdir(parents=True)
         shutil.copy(ROOT / "tests/config.yml", collection / "tests")
+        (collection / f"tests/sanity/ignore-{ansible_series()}.txt").write_text(IGNORED)
         python = "{}.{}".format(*sys.version_info)
         cache_pip_installer()
         run("ansible-test", "sanity", "--python", python, "--color", "no", cwd=collection, HOME=str(HOME), **installed)

@@ -11,7 +11,8 @@ from typing import Any
 from ..module_utils._kubernetes.objects import Object
 from ..module_utils._report import summary, text
 from ..module_utils._report.fleet.table import status_table
-from ..plugin_utils._settings import is_routine, selection, setting, task_file
+from ..plugin_utils._settings import is_routine, selection, setting
+from ..plugin_utils._task_files import task_file
 
 
 def summarize(

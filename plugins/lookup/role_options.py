@@ -11,7 +11,7 @@ description:
   - Returns what P(nodeops.karpenter.connection#lookup) does, with the node classes, and with the role's selection
     kept within C(karpenter_node_pools).
   - It fails if the variables have a mistake that stops a run. See P(nodeops.karpenter.mistakes#lookup). For the
-    role C(machines), it also fails if a task file is missing.
+    role C(machines), it also fails if a task file is missing or cannot be loaded.
 options:
   _terms:
     description: The role's name, or C(status).

@@ -24,8 +24,8 @@ def overlooked(variables: Variables, arguments: Mapping[str, Any]) -> str | None
     for option, name in zip(_NAMING_OPTIONS, NAMING_VARIABLES, strict=True):
         if variables.problem_with(name) or variables.setting(name) is not None:
             return (
-                f"{name} is set, but only the roles and playbooks read it, so this task is aimed at the default cluster. "
-                f"Give the module its own option, as in -a '{option}=...'."
+                f"{name} is set, but only the roles and playbooks read it, so this task is aimed at the default "
+                f"cluster. Give the module its own option, as in -a '{option}=...'."
             )
     return None
 

@@ -17,7 +17,7 @@ from ..module_utils._steps.repair.options import parse_symptoms
 from ..module_utils._steps.retirement import rules
 from . import _names
 from ._connection import NAMING_VARIABLES
-from ._settings import task_file
+from ._task_files import check_actions, task_file
 from ._variables import Variables
 
 # The two playbooks set the first. Their first task sets the second, to the warnings that it found.
@@ -27,6 +27,7 @@ CHECKED = "_karpenter_warnings"
 # About one letter in a name. Inventories have variables of their own, such as karpenter_version.
 _NEAR_MISS = 0.92
 _WORTH_SUGGESTING = 0.8
+_SHORTEST_STEM = 5
 # A selection that goes unread widens a pass, or releases its taints.
 _SHORT_FORMS = {"pool": "node_pools", "selector": "label_selectors"}
 _ROLE_OF_STEP = {
@@ -96,7 +97,8 @@ def of_task_files(variables: Variables) -> list[str]:
     problems = []
     for name in ("machines_launch_tasks", "machines_terminate_tasks"):
         try:
-            task_file(variables.value(name), variables.raw["playbook_dir"])
+            if path := task_file(variables.value(name), variables.raw["playbook_dir"]):
+                check_actions(path)
         except AnsibleError as error:
             problems.append(f"Invalid {name}: {error.message}")
     return problems
@@ -137,7 +139,8 @@ def _misspelt_tags(variables: Variables) -> Iterator[str]:
     """Ansible ignores a tag that no task has, so --skip-tags livenes would run the step."""
     given = {*variables.raw.get("ansible_run_tags", ()), *variables.raw.get("ansible_skip_tags", ())}
     for tag in sorted(given - _names.TAGS):
-        if meant := get_close_matches(tag.lower(), _names.TAGS, n=1, cutoff=_WORTH_SUGGESTING):
+        longer = sorted(ours for ours in _names.TAGS if len(tag) >= _SHORTEST_STEM and ours.startswith(tag.lower()))
+        if meant := get_close_matches(tag.lower(), _names.TAGS, n=1, cutoff=_WORTH_SUGGESTING) or longer:
             yield f"There is no tag {tag}. Did you mean {meant[0]}?"
 
 

@@ -94,27 +94,6 @@ def selection(
     return {option: value for option, value in options.items() if value is not None}
 
 
-def task_file(value: Any, playbook_dir: str) -> str | None:
-    """The path of a file of tasks, which is looked for beside the playbook, and then where Ansible was started."""
-    if is_blank(value):
-        return None
-    given = os.path.expanduser(str(value).strip())
-    places = list(dict.fromkeys([os.path.join(playbook_dir, given), os.path.abspath(given)]))
-    path = next(filter(os.path.isfile, places), None)
-    if path is None:
-        raise AnsibleFilterError(f"There is no task file at {' or '.join(places)}.")
-    try:
-        with open(path, "rb") as stream:
-            document = yaml.compose(stream, Loader=yaml.BaseLoader)
-    except OSError as error:
-        raise AnsibleFilterError(f"The task file {path} cannot be read: {error.strerror}.") from None
-    except yaml.YAMLError:
-        raise AnsibleFilterError(f"The task file {path} is not valid YAML. Check it with ansible-lint.") from None
-    if not isinstance(document, yaml.SequenceNode):
-        raise AnsibleFilterError(f"The task file {path} must hold a list of tasks.")
-    return path
-
-
 def is_routine(liveness_options: Mapping[str, Any]) -> bool:
     """Whether liveness would neither refuse these options nor warn of them."""
     given = {option: value for option, value in liveness_options.items() if not is_blank(value)}

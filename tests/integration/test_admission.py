@@ -5,6 +5,7 @@ import json
 import socket
 import ssl
 
+import pytest
 import trustme
 
 from ..looks import taint_keys, verdict
@@ -25,6 +26,8 @@ def admission(kind, **fields):
 
 
 def add_policy(cluster, rule):
+    if cluster.call("GET", f"/apis/{ADMISSION}/validatingadmissionpolicies")[0] == 404:
+        pytest.skip("Admission policies came with Kubernetes 1.30.")
     constraints = {"resourceRules": [rule], "objectSelector": {"matchLabels": COVERED}}
     spec = {"matchConstraints": constraints, "validations": [{"expression": "false", "message": "frozen"}]}
     binding = {"policyName": "test", "validationActions": ["Deny"]}

@@ -119,6 +119,21 @@ def test_a_missing_task_file_is_an_error_before_any_write(cluster, proxy, rack, 
     assert proxy.writes == []
 
 
+@pytest.mark.parametrize(
+    ("entry", "complaint"),
+    [
+        ({"block": [{"comand": f"login {SECRET}"}]}, "couldn't resolve module/action 'comand'"),
+        ({"ansible.builtin.command": f"login {SECRET}", "delegate": "bmc"}, "conflicting action statements"),
+        ({"hosts": "localhost", "tasks": []}, "and no play"),
+    ],
+)
+def test_so_is_a_task_file_that_ansible_cannot_load(entry, complaint, cluster, proxy, rack, playbook, written):
+    cluster.create(racks.claim("a"), b.joined("b"))
+    broken = {"machines_launch_tasks": written("broken.yml", entry)}
+    output = playbook("reconcile", status=2, **(rack.variables | broken))
+    assert (complaint in output, SECRET in output, proxy.writes) == (True, False, [])
+
+
 @pytest.mark.parametrize("how", [{"flags": ["--check"]}, {"keywords": {"check_mode": True}}])
 def test_check_mode_runs_neither_file(cluster, proxy, rack, role, written, tmp_path, how):
     cluster.create(racks.claim("a"))

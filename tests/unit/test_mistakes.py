@@ -68,3 +68,4 @@ def test_a_misspelt_tag_warns_or_stops_and_a_tag_of_the_users_own_does_not():
     tags = {"ansible_run_tags": ["all", "deploy", "repair"], "ansible_skip_tags": ["livenes"]}
     assert findings(**tags) == ([], ["There is no tag livenes. Did you mean liveness?"])
     assert findings(karpenter_strict=True, **tags) == (["There is no tag livenes. Did you mean liveness?"], [])
+    assert findings(ansible_run_tags=["retire"]) == ([], ["There is no tag retire. Did you mean retirement?"])

@@ -74,9 +74,9 @@ class Transport:
 
         with self._lock:
             self._renew_if_due()
-            send, authorization = self._pools[-1].urlopen, self._credential.authorization
+            pool, authorization = self._pools[-1], self._credential.authorization
         try:
-            return send(
+            return pool.urlopen(
                 method,
                 self._prefix + path,
                 body=None if body is None else json.dumps(body).encode(),

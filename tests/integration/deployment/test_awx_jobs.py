@@ -159,6 +159,14 @@ def test_pause_holds_the_schedule_until_resume_and_neither_needs_an_answer(clust
     assert cluster.names("NodeClaim") == []
 
 
+def test_pools_that_refer_to_an_undefined_variable_resume_nothing(cluster, job):
+    cluster.create(b.pool())
+    cluster.patch("NodePool", "default", {"metadata": {"annotations": {PAUSED: "incident"}}})
+    inventory = {"pause_node_pools": "{{ never_defined }}"}
+    printed, _ = job("resume.yml", {}, inventory=inventory, token=token_with(cluster, "pause"), status=2)
+    assert ("never_defined" in printed, PAUSED in annotations(cluster.get("NodePool", "default"))) == (True, True)
+
+
 @pytest.mark.parametrize("playbook", ["reconcile.yml", "status.yml", "pause.yml", "resume.yml"])
 def test_an_unknown_variable_in_the_inventory_stops_every_job(cluster, job, playbook):
     cluster.create(b.pool(), b.joined("a"))

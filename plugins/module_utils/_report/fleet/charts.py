@@ -59,7 +59,7 @@ def verdicts_by_pool(nodes: list[Object]) -> list[Bar]:
     if len(pools) > _MOST_POOLS:
         rest = pools[_MOST_POOLS - 1 :]
         pools[_MOST_POOLS - 1 :] = [
-            (counted(len(rest), "other pool"), [node for _, members in rest for node in members])
+            (counted(len(rest), "other pool"), [node for _name, members in rest for node in members])
         ]
     return [_bar(name, members, len(members)) for name, members in pools]
 
