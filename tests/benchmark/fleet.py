@@ -17,11 +17,15 @@ def name_of(index):
     return f"m{index:05d}"
 
 
-def add_pods(cluster, count, pods_a_node):
+def add_pods(cluster, count, pods_a_node, *, admitted=False):
     """Each app has a PDB, and one app in ten allows no disruption."""
     apps = range(count // NODES_AN_APP)
     cluster.create([b.pdb(f"app-{app}", {"app": f"app-{app}"}, allowed=1 if app % 10 else 0) for app in apps])
+    if admitted:
+        cluster.create([pod(index, slot) for index in range(count) for slot in range(pods_a_node)])
+        return
     # One goes through the server, for its defaults and managed fields. The rest are stored as copies, which is faster.
+    # They are stored as JSON, which the server is slower to read than its own encoding.
     cluster.create(pod(0, 0))
     (model,) = cluster.list("Pod")
     places = ((index, slot) for index in range(count) for slot in range(pods_a_node) if index or slot)

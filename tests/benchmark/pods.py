@@ -23,8 +23,8 @@ def measure_one_node(crds, count, repeats):
         for cluster in (empty, full):
             _settle(cluster, count)
             cluster.patch("NodePool", "default", {"spec": {"disruption": {"budgets": [{"nodes": "1"}]}}})
-        fleet.add_pods(full, count, PODS_A_NODE)
-        for _ in range(max(repeats, 5)):
+        fleet.add_pods(full, count, PODS_A_NODE, admitted=True)
+        for _ in range(repeats):
             for work, do in zip(seconds, (_retire_one, _taint_one), strict=True):
                 seconds[work].append([do(cluster) for cluster in (empty, full)])
     table = Table("Work", "Seconds, no pods", f"Seconds, {count * PODS_A_NODE} pods", "Ratio", "Target")

@@ -45,6 +45,7 @@ def _pages(api: Api, source: Source) -> list[Any]:
     items: list[Any] = []
     query = {
         "limit": PAGE_SIZE if source.paged else None,
+        "resourceVersion": "0" if source.cached else None,
         "labelSelector": source.label_selector,
         "fieldSelector": source.field_selector,
     }

@@ -49,11 +49,14 @@ LEADER_LEASES = Source(
     field_selector=f"metadata.name={keys.LEADER_LEASE}",
 )
 PODS = Source("Pod", "v1", "pods", partial(Pod.parse, kept_annotations=(keys.DO_NOT_DISRUPT_ANNOTATION,)))
-UNSCHEDULED_PODS = PODS._replace(field_selector="spec.nodeName=")
 
 
-def pods_on(node_name: str) -> Source:
-    return PODS._replace(field_selector=f"spec.nodeName={node_name}", paged=False)
+def pods_on(node_name: str, *, cached: bool) -> Source:
+    return PODS._replace(field_selector=f"spec.nodeName={node_name}", paged=False, cached=cached)
+
+
+def unscheduled_pods(*, cached: bool) -> Source:
+    return PODS._replace(field_selector="spec.nodeName=", paged=not cached, cached=cached)
 
 
 def nodes_without(label: str) -> Source:

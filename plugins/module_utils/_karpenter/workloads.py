@@ -9,25 +9,28 @@ from .._common.grouping import grouped
 from .._engine.snapshot import Snapshot
 from .._kubernetes.pdbs import PdbIndex
 from .._kubernetes.pods import Pod
-from .._kubernetes.sources import PDBS
-from . import sources
+from .._kubernetes.sources import PDBS, Source
+from . import keys, sources
 from .machine import Machine
 
-# Before Kubernetes 1.31, the server goes through every pod to answer for one node.
 MOST_NODES_ONE_BY_ONE = 100
+# Before Kubernetes 1.31, or on an old etcd, a current answer for one node has the server go through every pod.
+MOST_CLAIMS_WITHOUT_THE_CACHE = 100
 
 
 class Workloads:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, *, may_use_cache: bool = False) -> None:
         self._snapshot = snapshot
+        self._uses_cache = may_use_cache and len(snapshot.read(sources.NODE_CLAIMS)) > MOST_CLAIMS_WITHOUT_THE_CACHE
+        self._tried = snapshot.progress.attempted.everything()
 
     def knows(self, machine: Machine) -> bool:
         if machine.node is None or self._snapshot.has(sources.PODS):
             return True
-        return self._snapshot.has(sources.pods_on(machine.node_name))
+        return self._snapshot.has(self._source(machine))
 
     def need(self, machines: Iterable[Machine]) -> None:
-        unknown = [sources.pods_on(machine.node_name) for machine in machines if not self.knows(machine)]
+        unknown = [self._source(machine) for machine in machines if not self.knows(machine)]
         if not unknown:
             return
         already_read = [source for source in self._snapshot.lists if source.kind == sources.PODS.kind]
@@ -44,10 +47,17 @@ class Workloads:
             return []
         if self._snapshot.has(sources.PODS):
             return self._by_node.get(machine.node_name, [])
-        return self._snapshot.read(sources.pods_on(machine.node_name))
+        return self._snapshot.read(self._source(machine))
 
     def nominees(self, machine: Machine) -> list[Pod]:
         return self._by_nominated_node.get(machine.node_name, []) if machine.node else []
+
+    def _source(self, machine: Machine) -> Source:
+        """A stale answer can at most earn a node our taint. What follows that taint rests on a current one."""
+        is_tainted = machine.our_taint is not None or machine.has_taint(keys.RETIRING_TAINT)
+        # Otherwise a taint that was taken back would be written again, on the same stale answer.
+        was_tried = machine.key in self._tried or machine.claim_subject.key in self._tried
+        return sources.pods_on(machine.node_name, cached=self._uses_cache and not is_tainted and not was_tried)
 
     @cached_property
     def pdbs(self) -> PdbIndex:
@@ -62,5 +72,5 @@ class Workloads:
         if self._snapshot.has(sources.PODS):
             pending = self._by_node.get("", [])
         else:
-            pending = self._snapshot.read(sources.UNSCHEDULED_PODS)
+            pending = self._snapshot.read(sources.unscheduled_pods(cached=self._uses_cache))
         return grouped((pod for pod in pending if pod.active), lambda pod: pod.nominated_node)

@@ -19,6 +19,8 @@ class Source(NamedTuple):
     namespace: str = ""
     # A list that is known to be short goes without paging, which lets more servers answer it from their index.
     paged: bool = True
+    # From the server's memory, which is cheap on any server and can be behind.
+    cached: bool = False
 
 
 def keeping(**wanted: tuple[str, ...]) -> Callable[[Object], Object]:

@@ -63,7 +63,7 @@ class _Round:
     def __init__(self, snapshot: Snapshot, options: Options) -> None:
         self._options = options
         self._fleet = Fleet(snapshot)
-        self._workloads = Workloads(snapshot)
+        self._workloads = Workloads(snapshot, may_use_cache=True)
         self._progress = snapshot.progress
         self._plan = Plan(then=Then.READ_AGAIN, returned={"tainted": []})
         # Changes that give budget back, or precede a taint. They land before anything is tainted or confirmed.

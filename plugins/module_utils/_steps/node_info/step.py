@@ -64,7 +64,7 @@ class Options(NamedTuple):
 
 
 def plan(snapshot: Snapshot, options: Options) -> Plan:
-    result, fleet, workloads = Plan(), Fleet(snapshot), Workloads(snapshot)
+    result, fleet, workloads = Plan(), Fleet(snapshot), Workloads(snapshot, may_use_cache=True)
     selected = options.selection.machines(fleet, result)
     if options.rules or not WITH_PODS.keys().isdisjoint(options.fields):
         _need_pods(workloads, selected, options.selection)

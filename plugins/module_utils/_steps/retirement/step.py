@@ -53,7 +53,7 @@ class Options(NamedTuple):
 
 
 def plan(snapshot: Snapshot, options: Options) -> Plan:
-    result, fleet, workloads = Plan(then=Then.READ_AGAIN), Fleet(snapshot), Workloads(snapshot)
+    result, fleet, workloads = Plan(then=Then.READ_AGAIN), Fleet(snapshot), Workloads(snapshot, may_use_cache=True)
     progress = snapshot.progress
     selected = options.selection.machines(fleet, result)
     result.examined = {machine.claim_subject.key for machine in selected if machine.managed}
