@@ -46,3 +46,5 @@ def fetch(spec, prefix):
 if __name__ == "__main__":
     for name in PACKAGES:
         find(name)
+    # rattler's threads can crash an interpreter that shuts down just after a download.
+    os._exit(0)
