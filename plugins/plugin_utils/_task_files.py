@@ -44,6 +44,8 @@ def check_actions(path: str) -> None:
         if not isinstance(task, Mapping) or "hosts" in task:
             raise AnsibleFilterError(f"The task file {path} must hold a list of tasks, and no play.")
         try:
+            # The first finds a misspelt keyword, and the second a misspelt module.
+            ModuleArgsParser(task_ds=task, collection_list=_SEARCHED).parse(skip_action_validation=True)
             ModuleArgsParser(task_ds=task, collection_list=_SEARCHED).parse()
         except AnsibleError as error:
             # The rest of Ansible's message quotes the file, which can hold a credential.
