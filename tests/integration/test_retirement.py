@@ -70,7 +70,7 @@ def test_passes_that_start_together_take_one_node_between_them(cluster, engine):
     cluster.create(b.pool("web"), b.karpenter_lease(), *(served(f"n{index}") for index in range(4)))
     with ThreadPoolExecutor(4) as threads:
         results = list(threads.map(lambda index: engine("retirement", rules=[MONTHLY], names=[f"n{index}"]), range(4)))
-    assert not any(result["failed"] for result in results)
+    assert [result["msg"] for result in results if result["failed"]] == []
     engine("retirement", rules=[MONTHLY])
     assert len(deleting(cluster)) == 1
     assert tainted(cluster, RETIRING) == deleting(cluster)
@@ -168,11 +168,11 @@ def test_a_pause_stops_a_pass_and_is_at_the_top_of_every_report(cluster, shell, 
     text = playbook(*arguments).splitlines()
     assert deleting(cluster) == []
     first = next(number for number, line in enumerate(text) if f"Server {cluster.url}" in line)
-    assert f"PAUSED: the whole cluster, until {until}. Reason: INC-42" in text[first + 1]
+    assert f"PAUSED: the whole cluster, until {until}. Reason: Database outage" in text[first + 1]
     markdown = (tmp_path / "pass.md").read_text().splitlines()
-    assert markdown[2] == f"**PAUSED: the whole cluster, until {until}. Reason: `INC-42`**"
+    assert markdown[2] == f"**PAUSED: the whole cluster, until {until}. Reason: `Database outage`**"
     summary = json.loads((tmp_path / "pass.json").read_text())
-    assert summary["paused"] == [{"node_pool": None, "cluster": True, "reason": "INC-42", "until": until}]
+    assert summary["paused"] == [{"node_pool": None, "cluster": True, "reason": "Database outage", "until": until}]
     assert list(summary).index("paused") < list(summary).index("counts")
     expected = {("paused", "default"): 1, ("nodes_due", "default", "monthly"): 1}
     for step in ("liveness", "repair", "retirement"):

@@ -37,6 +37,7 @@ WITHDRAWN = Action("rolled_back", "called off the retirement of {}", "would call
 ABANDONED = Action("rolled_back", "gave up the retirement of {}", "would give up the retirement of {}")
 
 _DUE = "Due"
+_CALLED_OFF = ("CalledOff", "This run has called its retirement off. The next one tries again")
 _TAINT_REMOVED = "TaintRemoved", "Someone removed the taint during this run. The next one tries again"
 # No user's disruption_taint is likely to have this owner, and so to release our taint as its own.
 _OWNER = "nodeops.karpenter/retirement"
@@ -67,6 +68,8 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
     result.returned = {"rules": [_describe(fleet, rule, assessment, selected) for rule in options.rules]}
     warn_of_void_protections(result, workloads, (finding.machine for finding in assessment.findings.values()))
 
+    # Passes that stand back for each other would otherwise mark and withdraw in step, for ever.
+    called_off = progress.attempted[MARKED] & progress.done[WITHDRAWN]
     for finding in assessment.findings.values():
         if finding.causes:
             until = optional_time(finding.causes[0].until)
@@ -75,6 +78,8 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
             )
         elif _is_marked(finding.machine):
             result.add(_retirement(fleet, finding))
+        elif finding.machine.claim_subject.key in called_off:
+            result.waiting.append(Waiting(finding.machine.claim_subject, *_CALLED_OFF))
         else:
             result.add(_marking(fleet, finding))
             result.later.append(_retirement(fleet, finding))
