@@ -1,11 +1,13 @@
 """The sandbox does what the other tests rely on."""
 
 import json
+import socket
 
 import urllib3
 
 from ..sandbox import builders as b
 from ..sandbox.cluster import FLEET_KINDS, path_of
+from ..sandbox.processes import reserved_ports
 
 
 def created_at(obj):
@@ -14,6 +16,13 @@ def created_at(obj):
 
 def cached_claims(cluster):
     return cluster.must("GET", f"{path_of('NodeClaim')}?resourceVersion=0")["items"]
+
+
+def test_a_port_that_a_program_has_yet_to_open_goes_to_nobody_else():
+    reserved = reserved_ports(30)
+    for _ in range(10_000):
+        with socket.create_server(("127.0.0.1", 0)) as other:
+            assert other.getsockname()[1] not in reserved
 
 
 def test_a_claim_is_as_old_as_it_was_built(cluster):

@@ -21,7 +21,7 @@ REQUIREMENTS = [
 @contextmanager
 def running_karpenter(program, cluster):
     """Yields a Karpenter once it holds its Lease."""
-    metrics_port, health_port = processes.free_ports(2)
+    metrics_port, health_port = processes.reserved_ports(2)
     flags = {
         "leader-election-namespace": "kube-system",
         "feature-gates": "StaticCapacity=true",

@@ -1,16 +1,16 @@
 """The programs that a sandbox runs, each with its log in the sandbox's folder."""
 
-import socket
 import subprocess
 import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 
+import ephemeral_port_reserve
 import urllib3
 
 
-def free_ports(count):
-    with ExitStack() as stack:
-        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+def reserved_ports(count):
+    """The system gives these to nobody else for a while, so they are still free when a program asks for them."""
+    return [ephemeral_port_reserve.reserve() for _ in range(count)]
 
 
 def log_of(program, folder):

@@ -24,7 +24,7 @@ def running_cluster(crds=OWN_CRDS, controllers=False):
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="karpenter-sandbox-")))
         token = secrets.token_hex(16)
         _write_credentials(folder, token)
-        client_port, peer_port, port = processes.free_ports(3)
+        client_port, peer_port, port = processes.reserved_ports(3)
         etcd_url, peer_url = f"http://127.0.0.1:{client_port}", f"http://127.0.0.1:{peer_port}"
         etcd_flags = {
             "data-dir": folder / "etcd",
