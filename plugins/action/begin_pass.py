@@ -27,7 +27,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         _validation, options = self.validate_argument_spec({"roles": {"type": "bool", "default": True}})
         variables = Variables(self._templar, task_vars or {})
         findings = _mistakes.find(variables)
-        stops = findings.stops + (_mistakes.of_later_roles(variables) if options["roles"] else [])
+        stops = findings.stops + (_mistakes.of_later_roles(variables, self._loader) if options["roles"] else [])
         if stops:
             return {"changed": False, "failed": True, "msg": " ".join(stops)}
         facts = {"karpenter_pass_started": time.time(), _mistakes.CHECKED: findings.warnings}

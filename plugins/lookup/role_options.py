@@ -50,7 +50,8 @@ class LookupModule(LookupBase):  # type: ignore[misc]
     def run(self, terms: list[Any], variables: Any = None, **kwargs: Any) -> list[dict[str, Any]]:
         found = Variables(self._templar, variables)
         _mistakes.stop_on_any(found)
-        if "machines" in terms and (problems := _mistakes.of_task_files(found)):
+        has_unchecked_files = "machines" in terms and not _mistakes.were_checked(found)
+        if has_unchecked_files and (problems := _mistakes.of_task_files(found, self._loader)):
             raise AnsibleLookupError(" ".join(problems))
         return [_connection.options(found) | _classes(found) | _selection(found, role) for role in terms]
 

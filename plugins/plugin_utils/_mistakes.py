@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 from ansible.errors import AnsibleError, AnsibleLookupError
+from ansible.parsing.dataloader import DataLoader
 from ansible.utils.display import Display
 
 from ..module_utils._common.errors import Failure
@@ -76,11 +77,14 @@ def find(variables: Variables, *, in_playbook: bool = True) -> Findings:
     return findings
 
 
+def were_checked(variables: Variables) -> bool:
+    return IN_PLAYBOOK in variables.raw and CHECKED in variables.raw
+
+
 def of_this_run(variables: Variables) -> Findings:
-    in_playbook = IN_PLAYBOOK in variables.raw
-    if in_playbook and CHECKED in variables.raw:
+    if were_checked(variables):
         return Findings(warnings=list(variables.raw[CHECKED]))
-    return find(variables, in_playbook=in_playbook)
+    return find(variables, in_playbook=IN_PLAYBOOK in variables.raw)
 
 
 def stop_on_any(variables: Variables) -> None:
@@ -93,20 +97,20 @@ def stop_on_any(variables: Variables) -> None:
         Display().warning(warning)
 
 
-def of_task_files(variables: Variables) -> list[str]:
+def of_task_files(variables: Variables, loader: DataLoader) -> list[str]:
     problems = []
     for name in ("machines_launch_tasks", "machines_terminate_tasks"):
         try:
             if path := task_file(variables.value(name), variables.raw["playbook_dir"]):
-                check_actions(path)
+                check_actions(path, loader)
         except AnsibleError as error:
             problems.append(f"Invalid {name}: {error.message}")
     return problems
 
 
-def of_later_roles(variables: Variables) -> list[str]:
+def of_later_roles(variables: Variables, loader: DataLoader) -> list[str]:
     """What the later roles of a pass would refuse, found before the earlier ones have written."""
-    problems = of_task_files(variables)
+    problems = of_task_files(variables, loader)
     for name, parse in (("retirement_rules", rules.parse), ("repair_conditions", parse_symptoms)):
         try:
             parse(name, variables.value(name))

@@ -10,11 +10,14 @@ import yaml
 from ansible.errors import AnsibleError, AnsibleFilterError
 from ansible.parsing.dataloader import DataLoader
 from ansible.parsing.mod_args import ModuleArgsParser
+from ansible.parsing.vault import is_encrypted_file
+from ansible.playbook.block import Block
 
 from ..module_utils._common.parsing import is_blank
 
 _SECTIONS = ("block", "rescue", "always")
-_SEARCHED = ["nodeops.karpenter", "ansible.legacy"]
+# Where Ansible looks for a short name, in a file that a role of this collection includes.
+_SEARCHED = ["nodeops.karpenter", "ansible.builtin"]
 
 
 def task_file(value: Any, playbook_dir: str) -> str | None:
@@ -28,6 +31,8 @@ def task_file(value: Any, playbook_dir: str) -> str | None:
         raise AnsibleFilterError(f"There is no task file at {' or '.join(places)}.")
     try:
         with open(path, "rb") as stream:
+            if is_encrypted_file(stream):
+                return path
             document = yaml.compose(stream, Loader=yaml.BaseLoader)
     except OSError as error:
         raise AnsibleFilterError(f"The task file {path} cannot be read: {error.strerror}.") from None
@@ -38,25 +43,47 @@ def task_file(value: Any, playbook_dir: str) -> str | None:
     return path
 
 
-def check_actions(path: str) -> None:
+def check_actions(path: str, loader: DataLoader) -> None:
     """A file that Ansible cannot parse ends the play where it is included, and no rescue catches that."""
-    for number, task in enumerate(_tasks(DataLoader().load_from_file(path)), start=1):
-        if not isinstance(task, Mapping) or "hosts" in task:
-            raise AnsibleFilterError(f"The task file {path} must hold a list of tasks, and no play.")
+    entries = loader.load_from_file(path)
+    if not isinstance(entries, list):
+        raise AnsibleFilterError(f"The task file {path} must hold a list of tasks.")
+    # Ansible passes over an empty entry here, and nowhere else.
+    entries = [entry for entry in entries if entry is not None]
+    for number, (task, collections) in enumerate(_tasks(path, entries, []), start=1):
+        searched = [*collections, *_SEARCHED]
         try:
             # The first finds a misspelt keyword, and the second a misspelt module.
-            ModuleArgsParser(task_ds=task, collection_list=_SEARCHED).parse(skip_action_validation=True)
-            ModuleArgsParser(task_ds=task, collection_list=_SEARCHED).parse()
-        except AnsibleError as error:
-            # The rest of Ansible's message quotes the file, which can hold a credential.
-            cause = error.message.splitlines()[0]
-            raise AnsibleFilterError(f"Task {number} of {path} cannot be loaded: {cause}") from None
+            ModuleArgsParser(task_ds=task, collection_list=searched).parse(skip_action_validation=True)
+            ModuleArgsParser(task_ds=task, collection_list=searched).parse()
+        except (AnsibleError, AttributeError, IndexError, TypeError) as error:
+            raise AnsibleFilterError(f"Task {number} of {path} cannot be loaded: {_cause(error)}") from None
 
 
-def _tasks(entries: list[Any]) -> Iterator[Any]:
+def _tasks(path: str, entries: list[Any], inherited: list[str]) -> Iterator[tuple[Any, list[str]]]:
+    """Each task, with the collections that it and its blocks name."""
     for entry in entries:
-        if isinstance(entry, Mapping) and any(isinstance(entry.get(section), list) for section in _SECTIONS):
-            for section in _SECTIONS:
-                yield from _tasks(entry.get(section) or [])
-        else:
-            yield entry
+        if not isinstance(entry, Mapping) or "hosts" in entry:
+            raise AnsibleFilterError(f"The task file {path} must hold a list of tasks, and no play.")
+        own = entry.get("collections") or []
+        collections = [*(own if isinstance(own, list) else [own]), *inherited]
+        sections = [entry[section] for section in _SECTIONS if section in entry]
+        if not sections:
+            yield entry, collections
+            continue
+        if unknown := [key for key in entry if key not in Block.fattributes]:
+            raise AnsibleFilterError(f"A block in {path} has the key {unknown[0]}, which Ansible does not know.")
+        for section in sections:
+            if not isinstance(section, list):
+                raise AnsibleFilterError(f"Each block, rescue and always in {path} must hold a list of tasks.")
+            yield from _tasks(path, section, collections)
+
+
+def _cause(error: Exception) -> str:
+    """Most of Ansible's messages quote the task, which can hold a credential. These two name only its keys."""
+    said = str(getattr(error, "message", "")).partition("\n")[0]
+    if said.startswith("couldn't resolve module/action"):
+        return f"{said} Write a module from a library folder as ansible.legacy.NAME."
+    if said.startswith("conflicting action statements"):
+        return said
+    return "it has no module, or its arguments cannot be read. Check it with ansible-lint."

@@ -134,6 +134,15 @@ def test_so_is_a_task_file_that_ansible_cannot_load(entry, complaint, cluster, p
     assert (complaint in output, SECRET in output, proxy.writes) == (True, False, [])
 
 
+def test_a_module_from_a_library_folder_needs_its_full_name_and_the_error_says_so(cluster, role, written, tmp_path):
+    cluster.create(racks.claim("a"))
+    (tmp_path / "library").mkdir()
+    (tmp_path / "library" / "bmc.sh").write_text("#!/bin/sh\necho '{}'\n")
+    assert "ansible.legacy.NAME" in role(status=2, machines_launch_tasks=written("short.yml", {"bmc": {}}))
+    role(machines_launch_tasks=written("full.yml", {"ansible.legacy.bmc": {}}, LAUNCH))
+    assert provider_ids(cluster) == {"a": "rack://server-1"}
+
+
 @pytest.mark.parametrize("how", [{"flags": ["--check"]}, {"keywords": {"check_mode": True}}])
 def test_check_mode_runs_neither_file(cluster, proxy, rack, role, written, tmp_path, how):
     cluster.create(racks.claim("a"))
