@@ -156,3 +156,12 @@ def test_registration_initialization_and_releases_go_on(world):
     world.run("disruption_taint", names=["out"], state="absent")
     world.run("disruption_taint", names=[], exclusive=True, owner="gitops")
     assert (verdict(world.claim("new"), "Initialized")[0], world.tainted()) == ("True", [])
+
+
+def test_a_taint_that_was_not_confirmed_before_a_pause_is_taken_back():
+    world = World(b.pool(), b.running("a"))
+    world.kill_after(1)
+    assert world.survive("disruption_taint", names=["a"])
+    world.add(b.pool(annotations={PAUSED: "true"}))
+    plan = world.run("disruption_taint", names=["a"])
+    assert (plan.returned["tainted"], world.tainted(), waiting(plan)) == ([], [], {"node-a": "Paused"})

@@ -325,3 +325,12 @@ def test_a_check_run_names_the_nodes_that_a_real_one_takes():
     assert waiting(preview) == {"n0": "PodDoNotDisrupt", "n3": "MaxInFlight"}
     retire(world, max_in_flight=2)
     assert world.deleting() == ["n1", "n2"]
+
+
+def test_a_withdrawal_takes_the_nodes_annotation_too_if_someone_has_removed_the_taint():
+    world = with_karpenter(b.pool(), old_fleet(1))
+    world.kill_after(2)
+    assert world.survive("retirement", rules=[MONTHLY])
+    world.node("n0")["spec"]["taints"] = []
+    world.run("retirement", rules=[])
+    assert "nodeops.karpenter/tainted" not in world.node("n0")["metadata"].get("annotations", {})

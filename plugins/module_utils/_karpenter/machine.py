@@ -118,6 +118,10 @@ class Machine:
     def has_taint(self, key: str) -> bool:
         return self.node is not None and taints.has_no_schedule(self.node, key)
 
+    @property
+    def is_tainted_by_us(self) -> bool:
+        return self.our_taint is not None or self.has_taint(keys.RETIRING_TAINT)
+
     @cached_property
     def retiring(self) -> bool:
         """Whether a retirement has begun on it, which marks both the Node and the claim."""

@@ -10,7 +10,7 @@ from .._engine.snapshot import Snapshot
 from .._kubernetes.pdbs import PdbIndex
 from .._kubernetes.pods import Pod
 from .._kubernetes.sources import PDBS, Source
-from . import keys, sources
+from . import sources
 from .machine import Machine
 
 MOST_NODES_ONE_BY_ONE = 100
@@ -30,14 +30,10 @@ class Workloads:
         return self._snapshot.has(self._source(machine))
 
     def need(self, machines: Iterable[Machine]) -> None:
-        unknown = [self._source(machine) for machine in machines if not self.knows(machine)]
-        if not unknown:
-            return
-        already_read = [source for source in self._snapshot.lists if source.kind == sources.PODS.kind]
-        if len(already_read) + len(unknown) > MOST_NODES_ONE_BY_ONE:
-            self.need_all()
-        else:
-            self._snapshot.need(*unknown)
+        self._need([self._source(machine) for machine in machines if machine.node])
+
+    def need_current(self, machines: Iterable[Machine]) -> None:
+        self._need([sources.pods_on(machine.node_name, cached=False) for machine in machines if machine.node])
 
     def need_all(self) -> None:
         self._snapshot.need(sources.PODS)
@@ -52,12 +48,24 @@ class Workloads:
     def nominees(self, machine: Machine) -> list[Pod]:
         return self._by_nominated_node.get(machine.node_name, []) if machine.node else []
 
+    def _need(self, wanted: list[Source]) -> None:
+        unread = [source for source in wanted if not self._snapshot.has(source)]
+        if not unread or self._snapshot.has(sources.PODS):
+            return
+        already_read = [source for source in self._snapshot.lists if source.kind == sources.PODS.kind]
+        if len(already_read) + len(unread) > MOST_NODES_ONE_BY_ONE:
+            self.need_all()
+        else:
+            self._snapshot.need(*unread)
+
     def _source(self, machine: Machine) -> Source:
-        """A stale answer can at most earn a node our taint. What follows that taint rests on a current one."""
-        is_tainted = machine.our_taint is not None or machine.has_taint(keys.RETIRING_TAINT)
+        """A stale list of a node's pods can at most earn it our taint. What follows needs a current one."""
+        current = sources.pods_on(machine.node_name, cached=False)
         # Otherwise a taint that was taken back would be written again, on the same stale answer.
         was_tried = machine.key in self._tried or machine.claim_subject.key in self._tried
-        return sources.pods_on(machine.node_name, cached=self._uses_cache and not is_tainted and not was_tried)
+        if not self._uses_cache or machine.is_tainted_by_us or was_tried or self._snapshot.has(current):
+            return current
+        return sources.pods_on(machine.node_name, cached=True)
 
     @cached_property
     def pdbs(self) -> PdbIndex:

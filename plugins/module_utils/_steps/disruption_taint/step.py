@@ -101,7 +101,12 @@ class _Round:
         options = self._options
         by_state = grouped(selected, self._state_of)
         self._report(by_state)
-        pending = by_state.get(_State.PENDING, [])
+        pending = []
+        for machine in by_state.get(_State.PENDING, []):
+            if self._is_unpaused(machine):
+                pending.append(machine)
+            else:
+                self._first.append(changes.take_back(machine, "Paused", "a pause began before it was confirmed"))
         candidates = list(filter(self._is_unpaused, by_state.get(_State.UNTAINTED, [])))
         if options.force:
             rechecked, admitted = Rechecked(passed=pending), _forced(candidates)
@@ -133,6 +138,9 @@ class _Round:
         # Nodes that are already out go last, so that the choice does not depend on which writes have landed.
         queue = sorted(candidates, key=lambda machine: machine.unavailable)
         admitted = guard.admit(queue, lambda machine: guard.overspends(machine, reason), explained=_MOST_EXPLAINED)
+        # Another key leaves no record of its recheck, so other passes trust that taint from the moment it is on.
+        if not self._options.has_default_key:
+            self._workloads.need_current(admitted.passed)
         warn_of_void_protections(self._plan, self._workloads, candidates)
         return rechecked, admitted
 

@@ -99,17 +99,15 @@ def _unmarked_by_others(result: Plan, snapshot: Snapshot, selected: list[Machine
 
 def _is_marked(machine: Machine) -> bool:
     is_announced = machine.claim is not None and keys.RETIRING_ANNOTATION in objects.annotations_of(machine.claim)
-    return is_announced and _is_tainted(machine)
-
-
-def _is_tainted(machine: Machine) -> bool:
-    return machine.our_taint is not None or machine.has_taint(keys.RETIRING_TAINT)
+    return is_announced and machine.is_tainted_by_us
 
 
 def _marking(fleet: Fleet, finding: Finding) -> Change:
     machine = finding.machine
     node, claim = machine.node or {}, machine.claim or {}
-    tainted = node if _is_tainted(machine) else ownership.with_our_taint(node, _OWNER, keys.RETIRING_TAINT, fleet.now)
+    tainted = node
+    if not machine.is_tainted_by_us:
+        tainted = ownership.with_our_taint(node, _OWNER, keys.RETIRING_TAINT, fleet.now)
     note = json.dumps({"rule": finding.rule.name, "time": format_time(fleet.now)})
     operations = differing(
         Patch(NODES, node, tainted),
@@ -154,7 +152,8 @@ def _withdrawal(machine: Machine, reason: str, message: str) -> Change:
         unannounced = objects.without_annotation(machine.claim, keys.RETIRING_ANNOTATION)
         patches.append(Patch(sources.NODE_CLAIMS, machine.claim, unannounced))
     if machine.node:
-        is_our_mark = machine.our_taint is not None and machine.our_taint.key == keys.RETIRING_TAINT
+        mark = ownership.read(machine.node)
+        is_our_mark = mark is not None and mark.key == keys.RETIRING_TAINT
         node = ownership.without_our_taint(machine.node) if is_our_mark else machine.node
         patches.append(Patch(NODES, machine.node, ownership.without_taint(node, keys.RETIRING_TAINT)))
     event = Event("Warning", "RetirementCalledOff")
