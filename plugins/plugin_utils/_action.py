@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import multiprocessing
 import os
@@ -76,6 +77,8 @@ def import_libraries() -> None:
     # The step that needs a missing one will say so.
     with suppress(Failure):
         require(CLUSTER_LIBRARIES)
+    # Otherwise the end of the run spends a third of a second on collecting these modules.
+    gc.freeze()
 
 
 def _anchor_kubeconfig_variables() -> None:
