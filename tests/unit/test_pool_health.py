@@ -78,6 +78,14 @@ def test_one_timeout_of_a_controlled_claim_does_not_decide_an_undecided_pool(opt
     assert health(world) == "False"
 
 
+def test_karpenters_lease_does_not_lapse_while_the_nodes_are_listed():
+    world = World(b.pool(), b.karpenter_lease(seconds=15), b.overdue("a"))
+    world.once_before(lambda request: request.plural == "nodes", lambda: world.pass_time(seconds=20))
+    world.run("liveness")
+    assert world.claim("a") is None
+    assert health(world) == "Unknown"
+
+
 def test_the_memory_needs_only_the_released_permissions():
     world = healthy_pool(b.overdue("a"))
     world.run("liveness")

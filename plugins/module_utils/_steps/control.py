@@ -110,7 +110,9 @@ class Control:
         spec = lease.get("spec") or {}
         renewed = parse_time(spec.get("renewTime") or "")
         term = timedelta(seconds=spec.get("leaseDurationSeconds") or 0)
-        return bool(spec.get("holderIdentity")) and renewed is not None and self._fleet.now - renewed <= term
+        # The lists that were read after this copy of the Lease can have taken longer than its term.
+        run_started = self._fleet.snapshot.progress.started
+        return bool(spec.get("holderIdentity")) and renewed is not None and run_started - renewed <= term
 
 
 def left_to(controller: str) -> tuple[str, str]:
