@@ -48,7 +48,7 @@ MUTANTS = [
     (
         "Lists are read to the end",
         "_cluster/read.py",
-        'if not query["continue"]:',
+        "if following is None:",
         "if True:",
         f"{FAULTS} -k part_of_a_list",
     ),

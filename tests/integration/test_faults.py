@@ -12,10 +12,11 @@ import pytest
 
 from ansible_collections.nodeops.karpenter.plugins.module_utils._cluster import api, read
 
-from ..looks import verdict
+from ..looks import conditions, verdict
 from ..sandbox import builders as b
 from ..sandbox.environment import COLLECTIONS
 from ..sandbox.proxy import Reply, refusal
+from ..sandbox.waiting import eventually
 from ..steps import MODULES
 from .scenarios import every_writer
 from .state import by_name, end_state, events, tainted
@@ -155,6 +156,23 @@ def test_a_list_whose_token_expires_starts_again(cluster, proxy, engine, monkeyp
     )
     assert by_name(engine("registration")["changes"], "action") == {"a": "registered", "b": "registered"}
     assert not expiries
+
+
+def test_the_nodes_are_listed_again_after_a_list_of_claims_that_started_again(cluster, proxy, engine, monkeypatch):
+    monkeypatch.setattr(read, "PAGE_SIZE", 1)
+    cluster.create(b.running("a"), b.running("b"))
+    expired = []
+
+    def handle(call):
+        if expired or not (call.lists("nodeclaims") and "continue" in call.query):
+            return proxy.forward(call)
+        eventually(lambda: any(earlier.lists("nodes") for earlier in proxy.calls))
+        expired.append(cluster.create(b.running("late")))
+        return refusal(410)
+
+    proxy.handle = handle
+    assert not engine("ready_condition").get("failed")
+    assert conditions(cluster.get("NodeClaim", "late"))["NodeReady"]["status"] == "True"
 
 
 def test_a_taint_that_could_not_be_rechecked_is_rechecked_by_the_next_pass(cluster, proxy, engine):

@@ -5,12 +5,12 @@ from __future__ import annotations
 import time
 import uuid
 from datetime import datetime
-from typing import Any
 
 from .._common.clock import format_time
 from .._common.errors import Failure, RequestFailed
 from .._engine.operations import Operation, Receipt
 from .._engine.plan import Event
+from .._engine.snapshot import Listed
 from .._karpenter import sources
 from .._kubernetes import objects
 from .._kubernetes.sources import Source
@@ -47,8 +47,8 @@ class Client:
             )
         return frozenset() if sources.NODE_POOLS.plural in served else frozenset([sources.NODE_POOLS.kind])
 
-    def fetch(self, source: Source) -> list[Any]:
-        return read.list_all(self._api, source)
+    def fetch(self, wanted: list[Source]) -> dict[Source, Listed]:
+        return read.list_each(self._api, wanted)
 
     def send(self, operation: Operation) -> Receipt:
         return write.send(self._api, operation)

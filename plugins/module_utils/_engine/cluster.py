@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from datetime import datetime
-from typing import Any, Protocol
+from typing import Protocol
 
 from .._kubernetes.sources import Source
 from .operations import Operation, Receipt
 from .plan import Event
+from .snapshot import Listed
 
 
 class Cluster(Protocol):
@@ -20,8 +21,8 @@ class Cluster(Protocol):
     def discover(self) -> frozenset[str]:
         """Check that this is a cluster that we can work on. Returns the optional kinds that it lacks."""
 
-    def fetch(self, source: Source) -> list[Any]:
-        """The whole list, or an error."""
+    def fetch(self, wanted: list[Source]) -> dict[Source, Listed]:
+        """Whole lists, of which none is older than one that comes before it."""
 
     def send(self, operation: Operation) -> Receipt: ...
 

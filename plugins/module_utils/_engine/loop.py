@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
-from .._common.errors import Failure, Forbidden, InvalidOption, RequestFailed
+from .._common.errors import Failure, Forbidden, RequestFailed
 from .._common.prose import some
 from .._kubernetes import objects
 from .._kubernetes.objects import Object
@@ -17,7 +16,7 @@ from .cluster import Cluster
 from .operations import Fate, Operation
 from .plan import Action, Change, Key, Plan, Subject, Then
 from .progress import Progress, Refusal
-from .snapshot import Snapshot, Unread
+from .snapshot import Listed, Snapshot, Unread
 
 Planner = Callable[[Snapshot], Plan]
 
@@ -74,7 +73,7 @@ class _Run:
         self._missing_kinds = cluster.discover()
         self._progress = Progress(cluster.now, check_mode)
         self._health = Health(cluster)
-        self._lists: dict[Source, list[Any] | Forbidden | InvalidOption] = {}
+        self._lists: dict[Source, Listed] = {}
         self._attempts: Counter[tuple[Action, Key]] = Counter()
         self._failing_rounds = 0
 
@@ -132,13 +131,9 @@ class _Run:
         return plan
 
     def _fetch(self, sources: list[Source]) -> None:
-        for source in sources:
-            if source in self._lists:
-                continue
-            try:
-                self._lists[source] = [] if source.kind in self._missing_kinds else self._cluster.fetch(source)
-            except (Forbidden, InvalidOption) as refusal:
-                self._lists[source] = refusal
+        unread = [source for source in dict.fromkeys(sources) if source not in self._lists]
+        self._lists.update({source: [] for source in unread if source.kind in self._missing_kinds})
+        self._lists.update(self._cluster.fetch([source for source in unread if source not in self._lists]))
 
     def _take_in(self, latest: Mapping[Source, Mapping[str, Object | None]]) -> None:
         for source, by_name in latest.items():

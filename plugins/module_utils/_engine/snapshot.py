@@ -11,9 +11,12 @@ from .._common.errors import Forbidden, InvalidOption
 from .._kubernetes.sources import Source
 from .progress import Progress
 
+# A list that the server refused holds the refusal. A step may do without it, or say which option was at fault.
+Listed = list[Any] | Forbidden | InvalidOption
+
 
 class Unread(Exception):
-    """A planner needs these lists. The engine fetches them, in order, and asks the planner again."""
+    """A planner needs these lists. The engine fetches them, and asks the planner again."""
 
     def __init__(self, sources: list[Source]) -> None:
         super().__init__(sources)
@@ -25,8 +28,7 @@ class Snapshot:
     # The server's clock.
     now: datetime
     progress: Progress
-    # A list that the server refused holds the refusal. A step may do without it, or say which option was at fault.
-    lists: Mapping[Source, list[Any] | Forbidden | InvalidOption] = field(default_factory=dict)
+    lists: Mapping[Source, Listed] = field(default_factory=dict)
     # The kinds whose CRD is not installed. Their lists are empty.
     missing_kinds: frozenset[str] = frozenset()
 

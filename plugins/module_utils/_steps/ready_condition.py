@@ -15,6 +15,7 @@ from .._karpenter.machine import Machine
 from .._kubernetes import conditions, objects
 from .._kubernetes.conditions import FALSE, UNKNOWN, Condition
 from .._kubernetes.objects import Object
+from .._kubernetes.sources import NODES
 from . import selection
 from .selection import Selection
 
@@ -111,6 +112,6 @@ STEP = Step(
     name="ready_condition",
     arguments={**selection.ARGUMENTS, "roll_up": {"type": "bool", "default": False}},
     parse=Options.parse,
-    reads=(sources.NODE_CLAIMS,),
+    reads=(sources.NODE_CLAIMS, NODES),
     plan=plan,
 )

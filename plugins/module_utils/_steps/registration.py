@@ -47,6 +47,11 @@ class Options(NamedTuple):
 def plan(snapshot: Snapshot, options: Options) -> Plan:
     result, fleet = Plan(), Fleet(snapshot)
     selected = options.selection.claims(fleet, result)
+    joined = [claim for claim in selected if conditions.is_true(claim, keys.REGISTERED)]
+    finished = list(filter(_is_finished, joined))
+    # Asked for at once, so that a settled fleet is gone through only once.
+    if finished and len(finished) == len(selected):
+        recreated.need(fleet, keys.REGISTERED_LABEL, keys.INITIALIZED_LABEL)
     for claim in selected:
         registered = conditions.read(claim, keys.REGISTERED)
         if registered.status != UNKNOWN:
@@ -59,7 +64,6 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
     control = Control(fleet, result, options.control)
     control.defer(selected)
 
-    joined = [claim for claim in selected if conditions.is_true(claim, keys.REGISTERED)]
     for claim, node in recreated.lacking(fleet, joined, keys.REGISTERED_LABEL):
         if control.of_claim(claim):
             warning = (
@@ -68,7 +72,6 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
             result.warn(warning, objects.name(node))
         else:
             result.add(_resync(claim, node, options))
-    finished = list(filter(_is_finished, joined))
     unlabelled = recreated.lacking(fleet, finished, keys.INITIALIZED_LABEL)
     result.returned = {"unfinished": len(selected) - len(finished) + len(unlabelled)}
     return result
