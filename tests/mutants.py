@@ -353,6 +353,20 @@ MUTANTS = [
         "if False:",
         f"{UNIT} -k launch",
     ),
+    (
+        "What a list shows is judged by when it was read",
+        "_engine/snapshot.py",
+        "return self.read_times[source]",
+        "return self.now",
+        f"{UNIT}/test_slow_lists.py",
+    ),
+    (
+        "A drain leaves a new Node of the same name alone",
+        "_steps/termination/step.py",
+        "if standing.removals and not",
+        "if False and not",
+        f"{UNIT}/test_slow_lists.py",
+    ),
 ]
 
 

@@ -223,3 +223,12 @@ def test_conditions_as_people_write_them(conditions):
 def test_a_bad_option_is_refused_before_any_request(options, complaint):
     with pytest.raises(Failure, match=complaint):
         prepare("repair", **options)
+
+
+@pytest.mark.parametrize(
+    ("type_", "warnings"),
+    [("NotReady", ["No Node has a condition of the type notready. Did you mean Ready?"]), ("KernelDeadlock", [])],
+)
+def test_a_type_that_no_node_has_earns_a_warning_if_it_is_like_one_that_they_have(type_, warnings):
+    plan = repair(World(b.pool(), old_fleet(2)), conditions=[{"type": type_, "status": True, "ttl": "5m"}])
+    assert list(plan.warnings) == warnings

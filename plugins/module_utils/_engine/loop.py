@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from .._common.errors import Failure, Forbidden, RequestFailed
 from .._common.prose import some
@@ -74,6 +75,7 @@ class _Run:
         self._progress = Progress(cluster.now, check_mode)
         self._health = Health(cluster)
         self._lists: dict[Source, Listed] = {}
+        self._read_times: dict[Source, datetime] = {}
         self._attempts: Counter[tuple[Action, Key]] = Counter()
         self._failing_rounds = 0
 
@@ -117,7 +119,7 @@ class _Run:
     def _plan(self) -> Plan:
         self._fetch(self._reads)
         while True:
-            snapshot = Snapshot(self._cluster.now, self._progress, self._lists, self._missing_kinds)
+            snapshot = Snapshot(self._cluster.now, self._progress, self._lists, self._read_times, self._missing_kinds)
             self._outcome.last_snapshot = snapshot
             try:
                 plan = self._planner(snapshot)
@@ -132,6 +134,7 @@ class _Run:
 
     def _fetch(self, sources: list[Source]) -> None:
         unread = [source for source in dict.fromkeys(sources) if source not in self._lists]
+        self._read_times.update(dict.fromkeys(unread, self._cluster.now))
         self._lists.update({source: [] for source in unread if source.kind in self._missing_kinds})
         self._lists.update(self._cluster.fetch([source for source in unread if source not in self._lists]))
 

@@ -1,4 +1,4 @@
-"""The cluster as a planner sees it: lists that were read, at one moment. It can reach nothing itself."""
+"""The cluster as a planner sees it: the lists that were read, and when. It can reach nothing itself."""
 
 from __future__ import annotations
 
@@ -29,6 +29,7 @@ class Snapshot:
     now: datetime
     progress: Progress
     lists: Mapping[Source, Listed] = field(default_factory=dict)
+    read_times: Mapping[Source, datetime] = field(default_factory=dict)
     # The kinds whose CRD is not installed. Their lists are empty.
     missing_kinds: frozenset[str] = frozenset()
 
@@ -46,6 +47,11 @@ class Snapshot:
         if not isinstance(items, list):
             raise items
         return items
+
+    def read_at(self, source: Source) -> datetime:
+        """The list is no older than this. How long something in it has lasted is known only up to then."""
+        self.need(source)
+        return self.read_times[source]
 
     def refusal(self, source: Source) -> Forbidden | None:
         self.need(source)

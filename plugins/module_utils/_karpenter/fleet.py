@@ -41,7 +41,7 @@ class Fleet:
 
     @cached_property
     def pauses(self) -> Pauses:
-        return Pauses(self.pools, self.now)
+        return Pauses(self.pools, self.snapshot.read_at(sources.NODE_POOLS))
 
     @cached_property
     def machines(self) -> list[Machine]:

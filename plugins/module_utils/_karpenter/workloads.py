@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from datetime import datetime
 from functools import cached_property
 
 from .._common.grouping import grouped
@@ -44,6 +45,9 @@ class Workloads:
         if self._snapshot.has(sources.PODS):
             return self._by_node.get(machine.node_name, [])
         return self._snapshot.read(self._source(machine))
+
+    def read_at(self, machine: Machine) -> datetime:
+        return self._snapshot.read_at(sources.PODS if self._snapshot.has(sources.PODS) else self._source(machine))
 
     def nominees(self, machine: Machine) -> list[Pod]:
         return self._by_nominated_node.get(machine.node_name, []) if machine.node else []

@@ -27,7 +27,7 @@ def pauses(outcome: Outcome) -> list[Object]:
     pools = snapshot.lists.get(sources.NODE_POOLS) if snapshot else None
     if snapshot is None or not isinstance(pools, list):
         return []
-    found = Pauses(pools, snapshot.now)
+    found = Pauses(pools, snapshot.read_at(sources.NODE_POOLS))
     return [
         {"node_pool": pool, "cluster": pause.cluster, "reason": pause.reason, "until": optional_time(pause.until)}
         for pool, pause in [(None, found.of_cluster), *sorted(found.of_pools.items())]

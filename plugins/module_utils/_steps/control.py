@@ -110,9 +110,8 @@ class Control:
         spec = lease.get("spec") or {}
         renewed = parse_time(spec.get("renewTime") or "")
         term = timedelta(seconds=spec.get("leaseDurationSeconds") or 0)
-        # The lists that were read after this copy of the Lease can have taken longer than its term.
-        run_started = self._fleet.snapshot.progress.started
-        return bool(spec.get("holderIdentity")) and renewed is not None and run_started - renewed <= term
+        read_at = self._fleet.snapshot.read_at(sources.LEADER_LEASES)
+        return bool(spec.get("holderIdentity")) and renewed is not None and read_at - renewed <= term
 
 
 def left_to(controller: str) -> tuple[str, str]:

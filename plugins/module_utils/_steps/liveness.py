@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from .._common import parsing
@@ -63,13 +64,15 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
     running = [(claim, options.timeouts.running(claim)) for claim in options.selection.claims(fleet, result)]
     if not snapshot.progress.attempted:
         _warn_of_idle_options(result, fleet, control, options.timeouts)
-    if any(not deadline.left(fleet.now) for _claim, deadlines in running for deadline in deadlines):
+    now = fleet.now
+    if any(not deadline.left(now) for _claim, deadlines in running for deadline in deadlines):
         # No lock covers a Node that joins late, so the Nodes are the last list before the deletes.
         snapshot.need(sources.LEADER_LEASES, NODES)
+        now = snapshot.read_at(NODES)
 
     expired = []
     for claim, deadlines in running:
-        judgement = _judge(fleet, claim, deadlines)
+        judgement = _judge(fleet, claim, deadlines, now)
         if isinstance(judgement, Deadline):
             expired.append(_Expired(claim, judgement))
         elif judgement is not None:
@@ -102,12 +105,12 @@ def _in_order(expired: list[_Expired], snapshot: Snapshot) -> list[_Expired]:
     )
 
 
-def _judge(fleet: Fleet, claim: Object, deadlines: list[Deadline]) -> Deadline | Waiting | None:
+def _judge(fleet: Fleet, claim: Object, deadlines: list[Deadline], now: datetime) -> Deadline | Waiting | None:
     """The deadline that the claim is to be deleted for, or why it waits, or None if no clock is running."""
     subject = claims.subject(claim)
     spared = None
     for deadline in deadlines:
-        if deadline.left(fleet.now):
+        if deadline.left(now):
             continue
         if reprieve := _reprieve(fleet, claim, deadline):
             spared = Waiting(subject, reprieve[0], f"Its time is up, but it is spared: {reprieve[1]}", _TIME_IS_UP)
@@ -115,11 +118,11 @@ def _judge(fleet: Fleet, claim: Object, deadlines: list[Deadline]) -> Deadline |
             return pause._replace(details=_TIME_IS_UP)
         else:
             return deadline
-    upcoming = [deadline for deadline in deadlines if deadline.left(fleet.now)]
+    upcoming = [deadline for deadline in deadlines if deadline.left(now)]
     if not upcoming:
         return spared
     first = min(upcoming, key=lambda deadline: deadline.end)
-    left = first.left(fleet.now)
+    left = first.left(now)
     message = f"{format_duration(left)} left to become {first.condition}"
     return Waiting(subject, "WithinTTL", message, {"ttl_left": int(left.total_seconds())})
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from datetime import datetime, timedelta
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from ..._common.clock import format_duration, format_time
@@ -23,6 +24,9 @@ from .options import ARGUMENTS, Options
 REPAIRED = Action("repaired", "deleted {} for repair", "would delete {} for repair")
 DEADLINE_SET = Action("deadline_set", "limited the drain of {}", "would limit the drain of {}")
 
+# Close enough to take NotReady for Ready.
+_NEAR_MISS = 0.75
+
 
 class _Fault(NamedTuple):
     reason: str
@@ -41,6 +45,7 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
     result.examined = {claims.subject(claim).key for claim in selected}
     faulty = [(claim, fault) for claim in selected if (fault := _fault(fleet, claim, options))]
     tripped = _tripped_pools(fleet, options)
+    _warn_of_misspelt_types(result, fleet, options)
 
     changes = []
     for claim, fault in sorted(faulty, key=lambda pair: (pair[1].due, objects.name(pair[0]))):
@@ -54,6 +59,14 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
     failed = snapshot.progress.failed
     deletions.in_batches(result, [change for change in changes if change.subject.key not in failed[change.action]])
     return result
+
+
+def _warn_of_misspelt_types(result: Plan, fleet: Fleet, options: Options) -> None:
+    """Some types appear only on a broken Node, so one that no Node has is suspect only if it is like another."""
+    present = {entry["type"].lower(): entry["type"] for node in fleet.nodes for entry in conditions.listed(node)}
+    for absent in sorted({symptom.type for symptom in options.symptoms} - present.keys()):
+        if like := get_close_matches(absent, present, n=1, cutoff=_NEAR_MISS):
+            result.warn(f"No Node has a condition of the type {absent}. Did you mean {present[like[0]]}?")
 
 
 def _has_served(claim: Object) -> bool:
@@ -117,8 +130,9 @@ def _hold(fleet: Fleet, claim: Object, fault: _Fault, tripped: dict[str, str]) -
     if subject.node_pool in tripped:
         warning = f"{tripped[subject.node_pool]}. Look for a common cause. Not repairing"
         return Waiting(subject, "TooManyUnhealthy", tripped[subject.node_pool], warning=warning)
-    if fault.due > fleet.now:
-        left = fault.due - fleet.now
+    seen = fleet.snapshot.read_at(NODES)
+    if fault.due > seen:
+        left = fault.due - seen
         message = f"{fault.description} for {format_duration(fleet.now - fault.since)}; {format_duration(left)} left"
         return Waiting(subject, "WithinTTL", message, {"ttl_left": int(left.total_seconds())})
     if pause := deletions.paused(fleet, subject, claim, *nodes):

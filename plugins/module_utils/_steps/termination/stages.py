@@ -115,7 +115,8 @@ class Stages:
         claim = departure.claim
         if claim and not conditions.is_true(claim, keys.DRAINED):
             starts.append(conditions.since(claim, keys.DRAINED) if conditions.find(claim, keys.DRAINED) else self._now)
-        return self._now - max(starts) >= _SETTLING
+        seen_empty = min(self._workloads.read_at(machine) for machine in departure.machines if machine.node)
+        return seen_empty - max(starts) >= _SETTLING
 
     def _detaching(self, departure: Departure, deadline: datetime | None) -> Standing:
         drained = conditions.true(keys.DRAINED)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from datetime import timedelta
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..._common import parsing
@@ -19,7 +20,7 @@ from ..._karpenter.machine import Machine
 from ..._karpenter.workloads import Workloads
 from ..._kubernetes import conditions, objects
 from ..._kubernetes.objects import Object
-from ..._kubernetes.sources import NODES
+from ..._kubernetes.sources import NODE_METADATA, NODES
 from .. import deletions, selection
 from ..control import Control, ControlOptions, left_to
 from ..selection import Selection
@@ -154,6 +155,8 @@ class _Round:
         if closing.operations and not self._progress.check_mode:
             return
         standing = self._stages.standing(departure)
+        if standing.removals and not self._has_outlasted_its_pod_list(departure):
+            return
         if standing.reason:
             self._keep_draining(departure, standing, is_closing=bool(closing.operations))
         elif hold := self._hold_before_handover(departure):
@@ -168,6 +171,14 @@ class _Round:
             self._release(departure, "Terminated", "Its machine is terminated")
         else:
             self._hand_over(departure, standing)
+
+    def _has_outlasted_its_pod_list(self, departure: Departure) -> bool:
+        """Pods name their Node, and another pass may have released it, and a new Node have taken the name."""
+        return all(objects.uid(node) in self._latest_node_uids for node in departure.nodes)
+
+    @cached_property
+    def _latest_node_uids(self) -> set[str]:
+        return set(map(objects.uid, self._fleet.snapshot.read(NODE_METADATA)))
 
     def _keep_draining(self, departure: Departure, standing: Standing, *, is_closing: bool) -> None:
         if not is_closing:
