@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 from ansible.errors import AnsibleError, AnsibleLookupError
+from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.parsing.dataloader import DataLoader
 from ansible.utils.display import Display
 
@@ -65,11 +66,12 @@ def find(variables: Variables, *, in_playbook: bool = True) -> Findings:
                 findings.add(message, stops=bool(strict) or (in_playbook and _has_always_stopped(name)))
         for message in _unused_inventory(variables):
             findings.add(message, stops=bool(strict))
-        for message in _misspelt_tags(variables) if in_playbook else ():
+        for message in (*_misspelt_tags(variables), *_unheeded(variables)) if in_playbook else ():
             findings.add(message, stops=bool(strict))
     # Ansible cuts -e at spaces. It keeps stray words under this name, and takes a stray pair for another variable.
     if "_raw_params" in variables.raw:
-        findings.add(f"A value given with -e was cut at a space. {_QUOTE_IT}", stops=in_playbook or bool(strict))
+        message = f"A value given with -e was cut at a space. {_QUOTE_IT} A file needs an @, as in -e @vars.yml."
+        findings.add(message, stops=in_playbook or bool(strict))
     for name in sorted(variables.raw.keys() & _names.SETTINGS):
         if isinstance(variables.raw[name], str) and re.fullmatch(r"(?=.*=)\S+,", variables.raw[name]):
             message = f"{name} ends in a comma, as it does when -e cuts it at a space. {_QUOTE_IT}"
@@ -92,9 +94,10 @@ def stop_on_any(variables: Variables) -> None:
     findings = of_this_run(variables)
     if findings.stops:
         raise AnsibleLookupError(" ".join(findings.stops))
-    # A role on its own may have no report to carry these. Ansible shows each warning once.
-    for warning in findings.warnings:
-        Display().warning(warning)
+    # A role on its own may have no report to carry these.
+    if not were_checked(variables):
+        for warning in findings.warnings:
+            Display().warning(warning)
 
 
 def of_task_files(variables: Variables, loader: DataLoader) -> list[str]:
@@ -146,6 +149,20 @@ def _misspelt_tags(variables: Variables) -> Iterator[str]:
         longer = sorted(ours for ours in _names.TAGS if len(tag) >= _SHORTEST_STEM and ours.startswith(tag.lower()))
         if meant := get_close_matches(tag.lower(), _names.TAGS, n=1, cutoff=_WORTH_SUGGESTING) or longer:
             yield f"There is no tag {tag}. Did you mean {meant[0]}?"
+
+
+def _unheeded(variables: Variables) -> Iterator[str]:
+    """Names without our prefix, which seem to narrow a pass. Beside a variable of ours, they may only feed it."""
+    raw = variables.raw
+    ours = raw.keys() & _names.SETTINGS
+    for name in ("node_pools", "node_classes"):
+        if name in raw and not any(setting.endswith(name) for setting in ours):
+            yield f"The variable {name} has no effect. Did you mean karpenter_{name}?"
+    for name in ("context", "kubeconfig"):
+        if name in raw and ours.isdisjoint(NAMING_VARIABLES):
+            yield f"The variable {name} has no effect. Did you mean karpenter_{name}?"
+    if boolean(str(raw.get("dry_run")), strict=False) and not raw.get("ansible_check_mode"):
+        yield "The variable dry_run has no effect. Did you mean --check?"
 
 
 def _has_always_stopped(name: str) -> bool:

@@ -49,8 +49,11 @@ def serve(cluster):
         f"  export KUBECONFIG={shlex.quote(str(cluster.kubeconfig))}\n"
         f"  export ANSIBLE_COLLECTIONS_PATH={shlex.quote(str(environment.COLLECTIONS))}\n"
         f'  export PATH={shlex.quote(folders)}:"$PATH"\n'
+        "  export PYTHONWARNINGS='ignore:DSA is deprecated'\n"
         "  unset K8S_AUTH_HOST K8S_AUTH_KUBECONFIG K8S_AUTH_CONTEXT K8S_AUTH_API_KEY\n\n"
         f"  {shlex.join(STATUS)}\n  {shlex.join(RECONCILE)}\n  kubectl get nodeclaims,nodes\n\n"
+        "To retire or repair a node, add -e machines_node_pools=web,db, which gives the claims their finalizer.\n"
+        "There is no kubelet or controller here, so an evicted pod stays Terminating until you delete it by force.\n"
         "Press Ctrl-C here to stop it.",
         flush=True,
     )

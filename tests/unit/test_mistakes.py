@@ -60,6 +60,29 @@ def test_other_variables_are_left_alone(name):
     assert findings(karpenter_strict=True, **{name: "x"}) == ([], [])
 
 
+@pytest.mark.parametrize(
+    ("name", "heeded"),
+    [
+        ("node_pools", {"disruption_node_pools": "{{ node_pools }}"}),
+        ("node_classes", {"karpenter_node_classes": "Metal"}),
+        ("context", {"karpenter_context": "{{ context }}"}),
+        ("kubeconfig", {"karpenter_host": "https://127.0.0.1"}),
+        ("dry_run", {"ansible_check_mode": True}),
+    ],
+)
+def test_a_name_that_only_seems_to_narrow_a_pass_warns_or_stops(name, heeded):
+    stops, [warning] = findings(**{name: "True"})
+    assert stops == []
+    assert warning.startswith(f"The variable {name} has no effect.")
+    assert findings(karpenter_strict=True, **{name: "True"}) == ([warning], [])
+    assert findings(karpenter_strict=True, **{name: "True"}, **heeded) == ([], [])
+
+
+def test_a_file_without_its_at_sign_is_told_so():
+    [stop], _warnings = findings(_raw_params="roll.yml")
+    assert "-e @vars.yml" in stop
+
+
 def test_a_strictness_that_cannot_be_read_stops_the_run():
     assert findings(karpenter_strict="ture") == (["Invalid karpenter_strict: 'ture' is neither true nor false."], [])
 

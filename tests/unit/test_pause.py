@@ -70,8 +70,10 @@ def test_a_pools_pause_and_the_clusters_each_outlast_the_other(own, of_cluster, 
 
 def test_resuming_one_pool_warns_that_the_cluster_is_still_paused(world):
     world.run("pause")
-    [warning] = world.run("pause", state="absent", node_pools=["db"]).warnings
+    outcome = world.outcome("pause", state="absent", node_pools=["db"])
+    [warning] = outcome.warnings
     assert "still paused" in warning
+    assert [change.message for change in outcome.changes.values()] == ["The cluster's pause still holds it"]
 
 
 def test_resuming_the_only_pool_by_name_ends_the_clusters_pause():

@@ -81,13 +81,14 @@ def _pause(result: Plan, fleet: Fleet, pools: list[Object], options: Options) ->
 
 
 def _resume(result: Plan, fleet: Fleet, pools: list[Object]) -> None:
-    for pool in pools:
-        operations = differing(Patch(sources.NODE_POOLS, pool, pauses.without_pause(pool)))
-        message, preview = "Its pause has ended", "Its pause would end"
-        result.add(Change(claims.pool_subject(pool), RESUMED, "Resumed", message, operations, preview=preview))
+    message, preview = "Its pause has ended", "Its pause would end"
     others = [pool for pool in fleet.pools if pool not in pools]
     if pools and Pauses(others, fleet.now).of_cluster:
         result.warn("The whole cluster is still paused. To end that, give state=absent without node_pools.")
+        message = preview = "The cluster's pause still holds it"
+    for pool in pools:
+        operations = differing(Patch(sources.NODE_POOLS, pool, pauses.without_pause(pool)))
+        result.add(Change(claims.pool_subject(pool), RESUMED, "Resumed", message, operations, preview=preview))
 
 
 STEP = Step(
