@@ -18,14 +18,19 @@ FORMS = {"html": "html", "csv": "csv", "markdown": "md", "json": "json"}
 
 def measure_one_node(crds, count, repeats):
     print(f"Building {count} nodes twice, once with {count * PODS_A_NODE} pods...", flush=True)
-    seconds = {"a pass that retires one node": [], "a guarded taint of one node of the pool": []}
+    works = {
+        "a pass that retires one node": _retire_one,
+        "a pass that taints one node": _taint_one_in_a_pass,
+        "disruption_taint alone, on one node": _taint_one,
+    }
+    seconds = {work: [] for work in works}
     with running_cluster(crds) as empty, running_cluster(crds) as full:
         for cluster in (empty, full):
             _settle(cluster, count)
             cluster.patch("NodePool", "default", {"spec": {"disruption": {"budgets": [{"nodes": "1"}]}}})
         fleet.add_pods(full, count, PODS_A_NODE, admitted=True)
         for _ in range(repeats):
-            for work, do in zip(seconds, (_retire_one, _taint_one), strict=True):
+            for work, do in works.items():
                 seconds[work].append([do(cluster) for cluster in (empty, full)])
     table = Table("Work", "Seconds, no pods", f"Seconds, {count * PODS_A_NODE} pods", "Ratio", "Target")
     for work, pairs in seconds.items():
@@ -63,6 +68,12 @@ def _retire_one(cluster):
     for kind, name in (("Node", claim["status"]["nodeName"]), ("NodeClaim", claim["metadata"]["name"])):
         cluster.patch(kind, name, {"metadata": {"finalizers": None}})
     cluster.delete("Node", claim["status"]["nodeName"])
+    return seconds
+
+
+def _taint_one_in_a_pass(cluster):
+    seconds = run(cluster, *RECONCILE, "-e", "disruption_node_pools=default", expect="Tainted 1 Node").seconds
+    run(cluster, *RECONCILE, expect="Released 1 Node")
     return seconds
 
 
