@@ -59,6 +59,9 @@ class Workloads:
         already_read = [source for source in self._snapshot.lists if source.kind == sources.PODS.kind]
         if len(already_read) + len(unread) > MOST_NODES_ONE_BY_ONE:
             self.need_all()
+        elif self._uses_cache:
+            # Blockers need these next. Asked for one by one, each would have a large fleet planned again.
+            self._snapshot.need(*unread, sources.unscheduled_pods(cached=True), PDBS)
         else:
             self._snapshot.need(*unread)
 
