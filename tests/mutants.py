@@ -356,7 +356,7 @@ MUTANTS = [
     (
         "What a list shows is judged by when it was read",
         "_engine/snapshot.py",
-        "return self.read_times[source]",
+        "return self.timings[source].asked_at",
         "return self.now",
         f"{UNIT}/test_slow_lists.py",
     ),

@@ -59,6 +59,9 @@ class World(MemoryApi):
     def pass_time(self, **length):
         self.now += timedelta(**length)
 
+    def seconds_passed(self):
+        return (self.now - NOW).total_seconds()
+
     def refuse(self, matches):
         """From now on a policy refuses these requests."""
 
@@ -91,6 +94,7 @@ class World(MemoryApi):
 
     def outcome(self, step, *, check=False, **options):
         client = Client(self)
+        client.stopwatch = self.seconds_passed
         client.wait = lambda seconds: self.pass_time(seconds=seconds)
         return prepare(step, **options).run(client, check_mode=check)
 

@@ -32,6 +32,9 @@ class Client:
     def now(self) -> datetime:
         return self._api.now
 
+    def stopwatch(self) -> float:
+        return time.monotonic()
+
     def discover(self) -> frozenset[str]:
         """One small request checks the credentials, finds the CRDs and reads the server's clock."""
         try:

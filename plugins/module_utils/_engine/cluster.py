@@ -18,6 +18,9 @@ class Cluster(Protocol):
     @property
     def now(self) -> datetime: ...
 
+    def stopwatch(self) -> float:
+        """Seconds since any fixed moment. The server's clock shows only whole ones."""
+
     def discover(self) -> frozenset[str]:
         """Check that this is a cluster that we can work on. Returns the optional kinds that it lacks."""
 

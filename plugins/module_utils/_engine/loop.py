@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
 
 from .._common.errors import Failure, Forbidden, RequestFailed
 from .._common.prose import some
@@ -17,7 +16,7 @@ from .cluster import Cluster
 from .operations import Fate, Operation
 from .plan import Action, Change, Key, Plan, Subject, Then
 from .progress import Progress, Refusal
-from .snapshot import Listed, Snapshot, Unread
+from .snapshot import Listed, Snapshot, Timing, Unread
 
 Planner = Callable[[Snapshot], Plan]
 
@@ -75,7 +74,7 @@ class _Run:
         self._progress = Progress(cluster.now, check_mode)
         self._health = Health(cluster)
         self._lists: dict[Source, Listed] = {}
-        self._read_times: dict[Source, datetime] = {}
+        self._timings: dict[Source, Timing] = {}
         self._attempts: Counter[tuple[Action, Key]] = Counter()
         self._failing_rounds = 0
 
@@ -119,7 +118,7 @@ class _Run:
     def _plan(self) -> Plan:
         self._fetch(self._reads)
         while True:
-            snapshot = Snapshot(self._cluster.now, self._progress, self._lists, self._read_times, self._missing_kinds)
+            snapshot = Snapshot(self._cluster.now, self._progress, self._lists, self._timings, self._missing_kinds)
             self._outcome.last_snapshot = snapshot
             try:
                 plan = self._planner(snapshot)
@@ -134,9 +133,11 @@ class _Run:
 
     def _fetch(self, sources: list[Source]) -> None:
         unread = [source for source in dict.fromkeys(sources) if source not in self._lists]
-        self._read_times.update(dict.fromkeys(unread, self._cluster.now))
+        asked_at, started = self._cluster.now, self._cluster.stopwatch()
         self._lists.update({source: [] for source in unread if source.kind in self._missing_kinds})
         self._lists.update(self._cluster.fetch([source for source in unread if source not in self._lists]))
+        elapsed = self._cluster.stopwatch() - started
+        self._timings.update({source: Timing(asked_at, elapsed / len(unread)) for source in unread})
 
     def _take_in(self, latest: Mapping[Source, Mapping[str, Object | None]]) -> None:
         for source, by_name in latest.items():

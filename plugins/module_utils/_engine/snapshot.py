@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._common.errors import Forbidden, InvalidOption
 from .._kubernetes.sources import Source
@@ -13,6 +13,12 @@ from .progress import Progress
 
 # A list that the server refused holds the refusal. A step may do without it, or say which option was at fault.
 Listed = list[Any] | Forbidden | InvalidOption
+
+
+class Timing(NamedTuple):
+    asked_at: datetime
+    # Lists that were fetched together share their time equally.
+    seconds: float
 
 
 class Unread(Exception):
@@ -29,7 +35,7 @@ class Snapshot:
     now: datetime
     progress: Progress
     lists: Mapping[Source, Listed] = field(default_factory=dict)
-    read_times: Mapping[Source, datetime] = field(default_factory=dict)
+    timings: Mapping[Source, Timing] = field(default_factory=dict)
     # The kinds whose CRD is not installed. Their lists are empty.
     missing_kinds: frozenset[str] = frozenset()
 
@@ -51,7 +57,11 @@ class Snapshot:
     def read_at(self, source: Source) -> datetime:
         """The list is no older than this. How long something in it has lasted is known only up to then."""
         self.need(source)
-        return self.read_times[source]
+        return self.timings[source].asked_at
+
+    def seconds_taken(self, source: Source) -> float:
+        self.need(source)
+        return self.timings[source].seconds
 
     def refusal(self, source: Source) -> Forbidden | None:
         self.need(source)
