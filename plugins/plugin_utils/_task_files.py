@@ -53,9 +53,9 @@ def check_actions(path: str, loader: DataLoader) -> None:
     for number, (task, collections) in enumerate(_tasks(path, entries, []), start=1):
         searched = [*collections, *_SEARCHED]
         try:
-            # The first finds a misspelt keyword, and the second a misspelt module.
-            ModuleArgsParser(task_ds=task, collection_list=searched).parse(skip_action_validation=True)
+            # The first finds a misspelt module, and the second a misspelt keyword.
             ModuleArgsParser(task_ds=task, collection_list=searched).parse()
+            ModuleArgsParser(task_ds=task, collection_list=searched).parse(skip_action_validation=True)
         except (AnsibleError, AttributeError, IndexError, TypeError) as error:
             raise AnsibleFilterError(f"Task {number} of {path} cannot be loaded: {_cause(error)}") from None
 
