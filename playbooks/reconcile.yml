@@ -13,6 +13,12 @@
   tasks:
     - name: Check the variables
       nodeops.karpenter.begin_pass:
+      register: _karpenter_check
+      tags: [always]
+
+    - name: Note the time
+      ansible.builtin.set_fact:
+        karpenter_pass_started: "{{ now().timestamp() }}"
       tags: [always]
 
     - name: Run the lifecycle

@@ -16,6 +16,7 @@
     - name: Check the variables
       nodeops.karpenter.begin_pass:
         roles: false
+      register: _karpenter_check
       tags: [always]
 
     # The task reads status_limit, the paths, the TTLs and retirement_rules from the variables.

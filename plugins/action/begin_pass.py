@@ -4,7 +4,6 @@
 
 from __future__ import annotations
 
-import time
 from typing import Any
 
 from ansible.plugins.action import ActionBase
@@ -30,5 +29,5 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         stops = findings.stops + (_mistakes.of_later_roles(variables, self._loader) if options["roles"] else [])
         if stops:
             return {"changed": False, "failed": True, "msg": " ".join(stops)}
-        facts = {"karpenter_pass_started": time.time(), _mistakes.CHECKED: findings.warnings}
-        return {"changed": False, "ansible_facts": facts, "warnings": findings.warnings}
+        # Not a fact, which a cache would carry into a later run that has other variables.
+        return {"changed": False, "findings": list(findings.warnings), "warnings": findings.warnings}

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: begin_pass
-short_description: Check the variables of a playbook's run, and note the time
+short_description: Check the variables of a playbook's run
 description:
   - It is the first task of this collection's playbooks, and makes no request. Your own plays do not need it.
   - It fails on what P(nodeops.karpenter.mistakes#lookup) finds, and warns of unknown variables that stop nothing.
@@ -36,8 +36,9 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
-ansible_facts:
-  description: Has C(karpenter_pass_started), from which the report works out how long the pass took.
+findings:
+  description: The warnings, for the report to repeat.
   returned: success
-  type: dict
+  type: list
+  elements: str
 """

@@ -22,9 +22,9 @@ from ._connection import NAMING_VARIABLES
 from ._task_files import check_actions, task_file
 from ._variables import Variables
 
-# The two playbooks set the first. Their first task sets the second, to the warnings that it found.
+# The two playbooks set the first. Their first task registers the second.
 IN_PLAYBOOK = "_karpenter_in_playbook"
-CHECKED = "_karpenter_warnings"
+CHECKED = "_karpenter_check"
 
 # About one letter in a name. Inventories have variables of their own, such as karpenter_version.
 _NEAR_MISS = 0.92
@@ -80,12 +80,12 @@ def find(variables: Variables, *, in_playbook: bool = True) -> Findings:
 
 
 def were_checked(variables: Variables) -> bool:
-    return IN_PLAYBOOK in variables.raw and CHECKED in variables.raw
+    return IN_PLAYBOOK in variables.raw and "findings" in variables.raw.get(CHECKED, {})
 
 
 def of_this_run(variables: Variables) -> Findings:
     if were_checked(variables):
-        return Findings(warnings=list(variables.raw[CHECKED]))
+        return Findings(warnings=list(variables.raw[CHECKED]["findings"]))
     return find(variables, in_playbook=IN_PLAYBOOK in variables.raw)
 
 

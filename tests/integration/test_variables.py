@@ -139,3 +139,12 @@ def test_a_module_never_acts_in_silence_on_another_cluster_than_the_variables_na
     ad_hoc("liveness", "-e", "karpenter_strict=true", status=2)
     assert proxy.calls == []
     assert "karpenter_context is set, but" in ad_hoc("liveness", "--check", status=0)
+
+
+def test_a_fact_cache_does_not_carry_one_runs_check_into_the_next(fleet, proxy, command, tmp_path):
+    cache = {"ANSIBLE_CACHE_PLUGIN": "jsonfile", "ANSIBLE_CACHE_PLUGIN_CONNECTION": tmp_path / "facts"}
+    reconcile = ("ansible-playbook", "nodeops.karpenter.reconcile", "-e", "karpenter_strict=true")
+    command(*reconcile, "--check", **cache)
+    output = command(*reconcile, "--skip-tags", "always", "-e", "karpenter_node_pool=gpu", status=2, **cache)
+    assert "Did you mean karpenter_node_pools?" in output
+    assert proxy.writes == []
