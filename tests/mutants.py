@@ -330,14 +330,14 @@ MUTANTS = [
         "_karpenter/pod_rules.py",
         "return pod.critical, pod.daemon",
         "return False, False",
-        f"{UNIT} -k drain",
+        f"{UNIT}/test_termination.py",
     ),
     (
         "A pod always gets some grace",
         "_steps/termination/drain.py",
         "max(_LEAST_GRACE, deadline - now)",
         "max(timedelta(0), deadline - now)",
-        f"{UNIT} -k drain",
+        f"{UNIT}/test_termination.py",
     ),
     (
         "A reused server is never handed over",

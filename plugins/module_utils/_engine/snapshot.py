@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Union
 
 from .._common.errors import Forbidden, InvalidOption
 from .._kubernetes.sources import Source
 from .progress import Progress
 
 # A list that the server refused holds the refusal. A step may do without it, or say which option was at fault.
-Listed = list[Any] | Forbidden | InvalidOption
+Listed = Union[list[Any], Forbidden, InvalidOption]  # noqa: UP007
 
 
 class Timing(NamedTuple):
