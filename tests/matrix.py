@@ -10,7 +10,7 @@ ROWS = {
     "oldest": {
         "python": "3.10",
         "server": "1.29",
-        "pins": ["ansible-core==2.16.*", "kubernetes==31.0.0", "durationpy==0.9", "jsonpatch==1.33", "cronsim==2.6"],
+        "pins": ["ansible-core==2.16.*", "kubernetes==31.0.0", "durationpy==0.9", "cronsim==2.6"],
     },
     "newest": {"python": "3.15", "server": "1.34", "pins": ["ansible-core==2.22.*", "kubernetes==37.*"]},
 }

@@ -14,7 +14,7 @@ FAULTS = "tests/integration/test_faults.py"
 
 # The rule, the file under module_utils, the text to replace, its replacement, and the tests that must notice.
 MUTANTS = [
-    ("Patches are locked", "_cluster/patches.py", "[lock, *", "[*", f"{RACES} -k survives_and_ours"),
+    ("Patches are locked", "_cluster/patches.py", ", **lock}", "}", f"{RACES} -k survives_and_ours"),
     (
         "Deletes have preconditions",
         "_cluster/write.py",
@@ -22,8 +22,7 @@ MUTANTS = [
         '"preconditions": {}',
         f"{RACES} -k planned_before",
     ),
-    ("A 422 can be a lost race", "_cluster/write.py", "(404, 409, 422)", "(404, 409)", f"{RACES} -k removes"),
-    ("A vanished object is no error", "_cluster/write.py", "(404, 409, 422)", "(409, 422)", f"{RACES} -k vanishes"),
+    ("A vanished object is no error", "_cluster/write.py", "(404, 409)", "(409,)", f"{RACES} -k vanishes"),
     (
         "A lost reply is recognized",
         "_cluster/write.py",

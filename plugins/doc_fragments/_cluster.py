@@ -9,7 +9,7 @@ class ModuleDocFragment:
     DOCUMENTATION = r"""
 requirements:
   - Python 3.10 or later
-  - The Python libraries C(kubernetes), C(durationpy), C(jsonpatch) and C(cronsim)
+  - The Python libraries C(kubernetes), C(durationpy) and C(cronsim)
 options:
   kubeconfig:
     description:

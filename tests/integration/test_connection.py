@@ -198,9 +198,9 @@ def test_a_bad_duration_is_refused_before_any_request(proxy, module):
 
 
 def test_a_missing_library_is_named(cluster, command, tmp_path):
-    (tmp_path / "jsonpatch.py").write_text("raise ImportError")
+    (tmp_path / "cronsim.py").write_text("raise ImportError")
     output = command("ansible", "localhost", "-m", "nodeops.karpenter.liveness", status=2, PYTHONPATH=tmp_path)
-    assert "Failed to import the required Python library (jsonpatch)" in output
+    assert "Failed to import the required Python library (cronsim)" in output
 
 
 def test_an_inline_kubeconfig_is_hidden_and_masks_nothing_else(homeless, command, tmp_path):

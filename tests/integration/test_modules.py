@@ -30,7 +30,7 @@ def test_check_mode_predicts_a_real_run_and_a_second_run_only_reads(scenario, cl
     assert (result["server"], result["context"]) == (proxy.url, "")
     for write in proxy.writes:
         if write.method == "PATCH":
-            assert write.json()[0]["path"] == "/metadata/resourceVersion"
+            assert write.json()["metadata"]["resourceVersion"]
         elif write.method == "DELETE":
             assert write.json()["preconditions"].keys() == {"uid", "resourceVersion"}
     assert sum(call.writes_to("nodepools") for call in proxy.calls) <= 1

@@ -5,8 +5,6 @@ import re
 import threading
 from datetime import timedelta
 
-import jsonpatch
-
 from ansible_collections.nodeops.karpenter.plugins.module_utils._common.errors import Declined, RequestFailed
 
 KINDS = {
@@ -62,10 +60,10 @@ class MemoryApi:
             return self._patch(obj, request.body)
         return self._evict(obj, request.body) if request.is_eviction else self._delete(obj, request.body)
 
-    def _patch(self, obj, operations):
-        if operations[0] != {"op": "replace", "path": "/metadata/resourceVersion", "value": _version(obj)}:
+    def _patch(self, obj, patch):
+        if patch["metadata"]["resourceVersion"] != _version(obj):
             raise RequestFailed("conflict", 409)
-        return self._store(copy.deepcopy(jsonpatch.apply_patch(obj, operations)))
+        return self._store(copy.deepcopy(_merged(obj, patch)))
 
     def _evict(self, pod, eviction):
         for pdb in self.all("PodDisruptionBudget"):
@@ -93,6 +91,18 @@ class MemoryApi:
         if "deletionTimestamp" in metadata and not metadata.get("finalizers") and obj["kind"] != "Pod":
             del self.objects[obj["kind"], metadata["name"]]
         return obj
+
+
+def _merged(value, patch):
+    if not isinstance(patch, dict):
+        return patch
+    merged = dict(value or {})
+    for key, change in patch.items():
+        if change is None:
+            merged.pop(key, None)
+        else:
+            merged[key] = _merged(merged.get(key), change)
+    return merged
 
 
 def _version(obj):

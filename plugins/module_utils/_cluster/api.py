@@ -88,7 +88,7 @@ class Request(NamedTuple):
         accept = "application/json"
         if self.metadata_only:
             accept = f"application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,{accept}"
-        content_type = "application/json-patch+json" if self.verb == "patch" else "application/json"
+        content_type = "application/merge-patch+json" if self.verb == "patch" else "application/json"
         return {"Accept": accept, "Content-Type": content_type, "User-Agent": "nodeops.karpenter"}
 
 

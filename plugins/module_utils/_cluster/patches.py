@@ -26,12 +26,11 @@ def changed_parts(before: Object, after: Object) -> tuple[Object, Object]:
     return old, new
 
 
-def locked_patch(before: Object, after: Object) -> list[Object]:
-    """A JSON Patch that the server refuses if anyone has written to the object since it was read."""
-    import jsonpatch
-
-    lock = {"op": "replace", "path": "/metadata/resourceVersion", "value": objects.version(before)}
-    return [lock, *jsonpatch.make_patch(*_intended(before, after)).patch]
+def locked_patch(before: Object, after: Object) -> Object:
+    """A merge patch that the server refuses if anyone has written to the object since it was read."""
+    patch = _with_removals(*_intended(before, after))
+    lock = {"resourceVersion": objects.version(before)}
+    return {**patch, "metadata": {**patch.get("metadata", {}), **lock}}
 
 
 def has_landed(before: Object, after: Object, latest: Object) -> bool:
@@ -41,6 +40,13 @@ def has_landed(before: Object, after: Object, latest: Object) -> bool:
 
 def _intended(before: Object, after: Object) -> tuple[Object, Object]:
     return changed_parts(before, objects.at_version(after, objects.version(before)))
+
+
+def _with_removals(old: Any, new: Any) -> Any:
+    """In a merge patch, null removes a key."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {key: _with_removals(old.get(key), new.get(key)) for key in {**old, **new}}
+    return new
 
 
 def _holds(old: Any, new: Any, found: Any) -> bool:

@@ -11,8 +11,7 @@ from .api import TRIES, Api, Request
 
 # By default the server parses a patched object strictly, only to send warnings that we would not read.
 _NO_FIELD_WARNINGS = {"fieldValidation": "Ignore"}
-# A stale lock gets 409, but a patch whose list index is gone gets 422 before the lock is looked at.
-_MAY_BE_A_RACE = (404, 409, 422)
+_MAY_BE_A_RACE = (404, 409)
 # No reply, or a gateway's timeout: the server may still be at work on the request.
 _UNANSWERED = (0, 504)
 
@@ -45,7 +44,7 @@ def _remove_pod(api: Api, operation: Operation) -> Receipt:
     except Declined as refusal:
         return Receipt(Fate.DECLINED, explanation=str(refusal))
     except RequestFailed as error:
-        if error.status not in (404, 409):
+        if error.status not in _MAY_BE_A_RACE:
             raise
         return Receipt(Fate.LANDED if error.may_have_landed else Fate.LOST_RACE)
     return Receipt(Fate.LANDED)
