@@ -54,6 +54,11 @@ class Control:
         self._options = options
         self._wary = wary
 
+    def need(self) -> None:
+        """Have the Lease read now, so that a large plan is not made again for want of it."""
+        if self._options.defer and not self._options.classes:
+            self._fleet.snapshot.need(sources.LEADER_LEASES)
+
     def of_claim(self, claim: Object) -> str | None:
         """The controller of this claim, in words, or None if it has none."""
         return self._of_class(claims.node_class(claim))

@@ -52,6 +52,9 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
     # Asked for at once, so that a settled fleet is gone through only once.
     if finished and len(finished) == len(selected):
         recreated.need(fleet, keys.REGISTERED_LABEL, keys.INITIALIZED_LABEL)
+    control = Control(fleet, result, options.control)
+    if len(joined) < len(selected):
+        control.need()
     for claim in selected:
         registered = conditions.read(claim, keys.REGISTERED)
         if registered.status != UNKNOWN:
@@ -61,7 +64,6 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
             result.waiting.append(Waiting(claims.subject(claim), registered.reason, message))
         else:
             _decide(result, fleet, claim, options)
-    control = Control(fleet, result, options.control)
     control.defer(selected)
 
     for claim, node in recreated.lacking(fleet, joined, keys.REGISTERED_LABEL):
