@@ -20,6 +20,14 @@ options:
       - Leave it off beside Karpenter, which would undo it.
     type: bool
     default: false
+  cached:
+    description:
+      - Read the claims from the API server's cache, which is cheap and can be behind. Nodes are always current.
+      - Nothing is written over a claim that has changed, but a write may be left to the next run. Leave this off just
+        after a task that changes claims.
+    type: bool
+    default: false
+    version_added: 1.1.0
 version_added: 1.0.0
 author: The nodeops.karpenter authors (!UNKNOWN)
 extends_documentation_fragment:

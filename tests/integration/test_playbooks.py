@@ -59,13 +59,32 @@ def test_a_step_that_fails_stops_no_other_and_the_play_fails_at_the_end(cluster,
     assert "last_success" not in metrics
 
 
+def cached_claim_lists(proxy):
+    return [call for call in proxy.calls if call.lists("nodeclaims") and "resourceVersion" in call.query]
+
+
 def test_a_settled_fleet_skips_two_steps_unless_liveness_may_object(cluster, proxy, playbook):
     cluster.create(b.running("a", b.condition("NodeReady")))
     output = playbook("reconcile", lifecycle_ttl="10m", lifecycle_max_deletions=5)
     whole_lists = [call for call in proxy.calls if call.query.keys() == {"limit"} and not call.lists("nodepools")]
-    assert [call.path.rpartition("/")[2] for call in whole_lists] == ["nodeclaims", "nodeclaims", "nodes", "nodes"]
+    assert [call.path.rpartition("/")[2] for call in whole_lists] == ["nodeclaims", "nodes", "nodes"]
+    assert len(cached_claim_lists(proxy)) == 1
     assert "liveness: Nothing to do." in output
     assert "Invalid ttl" in playbook("reconcile", "--tags", "registration,liveness", lifecycle_ttl="soon", status=2)
+
+
+def test_a_pass_that_initializes_a_claim_mirrors_it_from_a_current_list(cluster, proxy, playbook):
+    cluster.create(b.registered("a"))
+    playbook("reconcile")
+    assert verdict(cluster.get("NodeClaim", "a"), "NodeReady") == ("True", "NodeReady")
+    assert cached_claim_lists(proxy) == []
+
+
+def test_a_settled_fleet_still_has_a_sick_node_mirrored(cluster, proxy, playbook):
+    cluster.create(b.running("a", b.condition("NodeReady"), ready="False"))
+    playbook("reconcile")
+    assert verdict(cluster.get("NodeClaim", "a"), "NodeReady") == ("False", "NodeNotReady")
+    assert len(cached_claim_lists(proxy)) == 1
 
 
 def test_tags_and_pools_narrow_a_pass_and_no_selection_releases(cluster, playbook, monkeypatch, tmp_path):

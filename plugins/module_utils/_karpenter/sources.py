@@ -29,6 +29,8 @@ NODE_CLAIMS = Source(
         status=("providerID", "nodeName", "conditions", "capacity", "allocatable"),
     ),
 )
+# A server ignores paging when it answers from its cache.
+CACHED_CLAIMS = NODE_CLAIMS._replace(paged=False, cached=True)
 # A claim's requirements can name hundreds of instance types, and only a launch needs them.
 WHOLE_CLAIMS = NODE_CLAIMS._replace(
     trim=keeping(

@@ -46,7 +46,8 @@ def _storage_class(obj: Object) -> Object:
 
 
 def names_matching(source: Source, label_selector: str) -> Source:
-    return source._replace(trim=_name_only, metadata_only=True, label_selector=label_selector)
+    """Always current, since a selection must be no older than the objects that it picks from."""
+    return source._replace(trim=_name_only, metadata_only=True, label_selector=label_selector, paged=True, cached=False)
 
 
 NODES = Source(

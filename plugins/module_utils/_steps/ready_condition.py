@@ -15,7 +15,7 @@ from .._karpenter.machine import Machine
 from .._kubernetes import conditions, objects
 from .._kubernetes.conditions import FALSE, UNKNOWN, Condition
 from .._kubernetes.objects import Object
-from .._kubernetes.sources import NODES
+from .._kubernetes.sources import NODES, Source
 from . import selection
 from .selection import Selection
 
@@ -29,14 +29,16 @@ _DEPENDENTS = (*status.CLAIM_DEPENDENTS, keys.NODE_READY)
 class Options(NamedTuple):
     selection: Selection
     roll_up: bool
+    cached: bool
 
     @classmethod
     def parse(cls, params: Mapping[str, Any]) -> Options:
-        return cls(Selection.parse(params), params["roll_up"])
+        return cls(Selection.parse(params), params["roll_up"], params["cached"])
 
 
 def plan(snapshot: Snapshot, options: Options) -> Plan:
-    result, fleet = Plan(), Fleet(snapshot)
+    result, fleet = Plan(), Fleet(snapshot, _claim_source(snapshot, options))
+    snapshot.need(fleet.claim_source, NODES)
     for claim in options.selection.claims(fleet, result):
         mirrored = final = _mirrored(result, fleet, claim)
         if options.roll_up and conditions.find(mirrored, keys.NODE_READY):
@@ -54,6 +56,13 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
         )
     _warn_of_unclaimed_nodes(result, fleet, options.selection)
     return result
+
+
+def _claim_source(snapshot: Snapshot, options: Options) -> Source:
+    """A write that was planned from a stale claim loses its race, and is then planned from a current list."""
+    if options.cached and not snapshot.progress.attempted and not snapshot.has(sources.NODE_CLAIMS):
+        return sources.CACHED_CLAIMS
+    return sources.NODE_CLAIMS
 
 
 def _mirrored(result: Plan, fleet: Fleet, claim: Object) -> Object:
@@ -110,8 +119,12 @@ def _warn_of_unclaimed_nodes(result: Plan, fleet: Fleet, chosen: Selection) -> N
 
 STEP = Step(
     name="ready_condition",
-    arguments={**selection.ARGUMENTS, "roll_up": {"type": "bool", "default": False}},
+    arguments={
+        **selection.ARGUMENTS,
+        "roll_up": {"type": "bool", "default": False},
+        "cached": {"type": "bool", "default": False},
+    },
     parse=Options.parse,
-    reads=(sources.NODE_CLAIMS, NODES),
+    reads=(),
     plan=plan,
 )

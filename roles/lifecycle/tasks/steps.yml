@@ -38,6 +38,7 @@
 - name: Mirror each Node's readiness
   nodeops.karpenter.ready_condition:
     roll_up: "{{ lifecycle_roll_up | nodeops.karpenter.setting(omit) }}"
+    cached: "{{ _lifecycle_is_settled }}"
   module_defaults: *options
   register: lifecycle_ready_condition_result
   ignore_errors: "{{ 'always' not in ansible_skip_tags }}"

@@ -1,5 +1,5 @@
 ---
-# On a settled fleet, two tasks and their lists are saved.
+# On a settled fleet, two tasks and their lists are saved, and a third can trust the server's cache.
 _lifecycle_is_settled: "{{ lifecycle_registration_result.unfinished | default(1) == 0 }}"
 # Liveness still runs if it may object to a setting, so that a wrong one shows before it matters.
 _lifecycle_liveness_options:
