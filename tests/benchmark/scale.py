@@ -41,10 +41,11 @@ def measure(crds, sizes, repeats):
         "700000",
         met=large["result"] <= 700_000,
     )
-    # Discovery and the pools in each of three tasks, two looks for Nodes that have lost a label, and four lists.
-    expected = [8 + 4 * math.ceil(count / PAGE) for count in sizes]
+    # Discovery and the pools in each of three tasks, two looks for Nodes that have lost a label, the cached claims,
+    # and three paged lists.
+    expected = [9 + 3 * math.ceil(count / PAGE) for count in sizes]
     requests = [small["requests"], large["requests"]]
-    table.add("requests in an idle pass", *requests, "", f"8, plus 4 for each {PAGE} nodes", met=requests == expected)
+    table.add("requests in an idle pass", *requests, "", f"9, plus 3 for each {PAGE} nodes", met=requests == expected)
     table.add(
         "writes in an idle pass", small["writes"], large["writes"], "", "0", met=not small["writes"] + large["writes"]
     )
