@@ -9,8 +9,9 @@ DOCUMENTATION = r"""
 module: ready_condition
 short_description: Mirror each Node's readiness onto its NodeClaim
 description:
-  - Sets the claim's C(NodeReady) to Unknown until it has initialized, and after that to True or False as its Node is
-    Ready or not. On a registered claim that has lost its Node, it is Unknown, with the reason C(NodeNotFound).
+  - Sets the claim's C(NodeReady) to Unknown from when it has a Node until it has initialized, and after that to True
+    or False as its Node is Ready or not. On a registered claim that has lost its Node, it is Unknown, with the reason
+    C(NodeNotFound).
   - Nodes that are being deleted, or lack a provider ID or the pool label, are skipped. So are, with a warning, Nodes
     with no claim, claims with several Nodes, and claims whose Node belongs to another.
 options:
@@ -22,9 +23,10 @@ options:
     default: false
   cached:
     description:
-      - Read the claims from the API server's cache, which is cheap and can be behind. Nodes are always current.
-      - Nothing is written over a claim that has changed, but a write may be left to the next run. Leave this off just
-        after a task that changes claims.
+      - Take the first look at the claims from the API server's cache, which is cheap and can be behind. If that calls
+        for any write, the step then looks again at current lists. A write planned from an outdated claim is refused.
+      - If it calls for none, a write may be left to the next run. So leave this off just after a task that changes
+        claims.
     type: bool
     default: false
     version_added: 1.1.0

@@ -2,6 +2,8 @@ import copy
 
 import pytest
 
+from ansible_collections.nodeops.karpenter.plugins.module_utils._common.errors import Forbidden
+
 from ..looks import conditions, verdict
 from ..sandbox import builders as b
 from .world import World, actions, done, warned
@@ -113,3 +115,18 @@ def test_claims_are_listed_once_and_from_the_cache_only_on_request(options, expe
 def test_a_selector_is_never_matched_against_the_cache():
     world = FrozenCache(b.running("a"))
     assert actions(world.plan(STEP, cached=True, label_selectors=["team=web"])) == {}
+
+
+@pytest.mark.parametrize("trouble", ["a lost race", "a refusal"])
+def test_after_a_look_at_the_cache_current_claims_are_judged_by_current_nodes(trouble):
+    world = World(b.running("sick", b.condition("NodeReady"), ready="False"))
+
+    def meanwhile():
+        world.add(b.running("new", b.condition("NodeReady")))
+        if trouble == "a refusal":
+            raise Forbidden("denied by policy", 403)
+        world.claim("sick")["metadata"]["resourceVersion"] += "0"
+
+    world.once_before(lambda request: request.verb == "patch", meanwhile)
+    world.outcome(STEP, cached=True)
+    assert verdict(world.claim("new"), "NodeReady") == ("True", "NodeReady")

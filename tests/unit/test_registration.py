@@ -180,3 +180,9 @@ def test_counts_the_claims_that_later_steps_still_need():
 def test_selection(selection, chosen, unknown):
     plan = World(b.joined("a"), b.joined("b"), b.joined("c", pool="gpu")).plan(STEP, **selection)
     assert ("".join(actions(plan)), warned(plan)) == (chosen, unknown)
+
+
+def test_defers_to_a_karpenter_that_starts_while_the_nodes_are_listed():
+    world = World(b.joined("a"))
+    world.once_before(lambda request: request.plural == "nodes", lambda: world.add(b.karpenter_lease()))
+    assert (waiting(world.run(STEP)), world.writes) == ({"a": "KarpenterIsRunning"}, [])

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from .._engine.operations import Patch
-from .._engine.plan import Action, Change, Plan
+from .._engine.plan import Action, Change, Plan, Then
 from .._engine.snapshot import Snapshot
 from .._engine.step import Step
 from .._karpenter import claims, keys, sources, status
@@ -39,6 +39,9 @@ class Options(NamedTuple):
 def plan(snapshot: Snapshot, options: Options) -> Plan:
     result, fleet = Plan(), Fleet(snapshot, _claim_source(snapshot, options))
     snapshot.need(fleet.claim_source, NODES)
+    if fleet.claim_source.cached:
+        # Current claims must not be judged by the older list of Nodes, in which a new Node would seem to be lost.
+        result.then = Then.READ_AGAIN
     for claim in options.selection.claims(fleet, result):
         mirrored = final = _mirrored(result, fleet, claim)
         if options.roll_up and conditions.find(mirrored, keys.NODE_READY):
@@ -59,7 +62,7 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
 
 
 def _claim_source(snapshot: Snapshot, options: Options) -> Source:
-    """A write that was planned from a stale claim loses its race, and is then planned from a current list."""
+    """Only the first round may use the cache. A write that was planned from an outdated claim loses its race."""
     if options.cached and not snapshot.progress.attempted and not snapshot.has(sources.NODE_CLAIMS):
         return sources.CACHED_CLAIMS
     return sources.NODE_CLAIMS

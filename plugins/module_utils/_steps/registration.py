@@ -52,9 +52,7 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
     # Asked for at once, so that a settled fleet is gone through only once.
     if finished and len(finished) == len(selected):
         recreated.need(fleet, keys.REGISTERED_LABEL, keys.INITIALIZED_LABEL)
-    control = Control(fleet, result, options.control)
-    if len(joined) < len(selected):
-        control.need()
+    undecided = []
     for claim in selected:
         registered = conditions.read(claim, keys.REGISTERED)
         if registered.status != UNKNOWN:
@@ -63,7 +61,14 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
             message = f"Karpenter's registration hooks have not finished: {registered.message}"
             result.waiting.append(Waiting(claims.subject(claim), registered.reason, message))
         else:
-            _decide(result, fleet, claim, options)
+            undecided.append(claim)
+    control = Control(fleet, result, options.control)
+    if any(map(claims.provider_id, undecided)):
+        # The Lease is read last, so that it shows a Karpenter that started while the Nodes were listed.
+        snapshot.need(NODES)
+        control.need()
+    for claim in undecided:
+        _decide(result, fleet, claim, options)
     control.defer(selected)
 
     for claim, node in recreated.lacking(fleet, joined, keys.REGISTERED_LABEL):
