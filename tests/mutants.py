@@ -271,7 +271,7 @@ MUTANTS = [
     (
         "The recheck reads the pods",
         "_steps/disruption_taint/step.py",
-        "        self._workloads.need(pending)\n",
+        "        self._residents.need(pending)\n",
         "",
         f"{UNIT}/test_guard.py",
     ),

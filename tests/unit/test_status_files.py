@@ -8,13 +8,13 @@ from types import SimpleNamespace
 import pytest
 
 from ansible_collections.nodeops.karpenter.plugins.module_utils._common.errors import Failure
-from ansible_collections.nodeops.karpenter.plugins.module_utils._karpenter.verdicts import REASONS
 from ansible_collections.nodeops.karpenter.plugins.module_utils._report.fleet import (
     charts,
     markdown,
     spreadsheet,
     views,
 )
+from ansible_collections.nodeops.karpenter.plugins.module_utils._steps.node_info.verdicts import REASONS
 from ansible_collections.nodeops.karpenter.plugins.module_utils._steps.retirement import rules
 from ansible_collections.nodeops.karpenter.plugins.plugin_utils import _fleet_files
 from ansible_collections.nodeops.karpenter.plugins.plugin_utils._variables import Variables

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from .plan import Action, Key, Subject
 
 
-class Ledger:
+class Tally:
     """Objects by action."""
 
     def __init__(self) -> None:
@@ -37,12 +37,12 @@ class Refusal(NamedTuple):
 class Progress:
     started: datetime
     check_mode: bool = False
-    attempted: Ledger = field(default_factory=Ledger)
-    done: Ledger = field(default_factory=Ledger)
+    attempted: Tally = field(default_factory=Tally)
+    done: Tally = field(default_factory=Tally)
     # These are not tried again in this run, and so must not use up a limit.
-    failed: Ledger = field(default_factory=Ledger)
+    failed: Tally = field(default_factory=Tally)
     # The failed ones that may have landed even so.
-    uncertain: Ledger = field(default_factory=Ledger)
+    uncertain: Tally = field(default_factory=Tally)
     declined: dict[Key, Refusal] = field(default_factory=dict)
     # What each attempted object was, which no list says once it is gone.
     subjects: dict[Key, Subject] = field(default_factory=dict)

@@ -14,8 +14,8 @@ from .._kubernetes.conditions import Condition
 from .._kubernetes.objects import Object
 from . import keys, pod_rules
 from .machine import Machine
+from .residents import Residents
 from .status import CLAIM_DEPENDENTS
-from .workloads import Workloads
 
 _PLAIN_VALUES = ("", "true", "false")
 
@@ -30,12 +30,12 @@ class Blocker(NamedTuple):
         return {"reason": self.reason, "object": self.object, "message": self.message}
 
 
-def find(machine: Machine, workloads: Workloads, now: datetime) -> list[Blocker]:
+def find(machine: Machine, residents: Residents, now: datetime) -> list[Blocker]:
     nominations = (
         Blocker("Nominated", f"Pod/{pod.key}", f"pending pod {pod.key} is nominated to run here")
-        for pod in workloads.nominees(machine)
+        for pod in residents.nominees(machine)
     )
-    return [*structural(machine), *nominations, *of_node(machine), *of_pods(machine, workloads, now)]
+    return [*structural(machine), *nominations, *of_node(machine), *of_pods(machine, residents, now)]
 
 
 def structural(machine: Machine) -> Iterator[Blocker]:
@@ -69,9 +69,9 @@ def of_node(machine: Machine) -> Iterator[Blocker]:
         yield Blocker("NoNodePoolLabel", machine.title, f"it has no {keys.NODE_POOL_LABEL} label")
 
 
-def of_pods(machine: Machine, workloads: Workloads, now: datetime) -> Iterator[Blocker]:
+def of_pods(machine: Machine, residents: Residents, now: datetime) -> Iterator[Blocker]:
     held = defaultdict(list)
-    for pod in workloads.pods(machine):
+    for pod in residents.pods(machine):
         end = pod_rules.protected_until(pod, now)
         if end == LATEST:
             yield Blocker("PodDoNotDisrupt", f"Pod/{pod.key}", f"pod {pod.key} is do-not-disrupt")
@@ -79,18 +79,18 @@ def of_pods(machine: Machine, workloads: Workloads, now: datetime) -> Iterator[B
             message = f"pod {pod.key} is do-not-disrupt for another {format_duration(end - now)}"
             yield Blocker("PodDoNotDisrupt", f"Pod/{pod.key}", message, end)
         elif pod_rules.is_evictable(pod, now):
-            for objection in workloads.pdbs.objections(pod):
+            for objection in residents.pdbs.objections(pod):
                 held[objection].append(pod.name)
     for (pdb, cause), pods in sorted(held.items()):
         message = f"PDB {pdb} {cause}, and holds {some(pods, 2)}"
         yield Blocker("PodDisruptionBudget", f"PodDisruptionBudget/{pdb}", message)
 
 
-def void_protections(machine: Machine, workloads: Workloads) -> Iterator[str]:
+def void_protections(machine: Machine, residents: Residents) -> Iterator[str]:
     """The objects whose do-not-disrupt was meant to protect, but has a value that Karpenter ignores."""
     if machine.annotations.get(keys.DO_NOT_DISRUPT_ANNOTATION, "") not in _PLAIN_VALUES:
         yield machine.title
-    for pod in workloads.pods(machine):
+    for pod in residents.pods(machine):
         value = pod_rules.do_not_disrupt(pod)
         if pod.active and value not in _PLAIN_VALUES and parse_duration(value) is None:
             yield f"Pod/{pod.key}"

@@ -10,7 +10,7 @@ from .._common.clock import LATEST, spoken_time
 from .._common.prose import some
 from .._kubernetes.pods import Pod
 from . import pod_rules
-from .workloads import Workloads
+from .residents import Residents
 
 
 class Hold(NamedTuple):
@@ -21,10 +21,10 @@ class Hold(NamedTuple):
     is_stuck: bool = False
 
 
-def find(pods: Sequence[Pod], workloads: Workloads, now: datetime, refusals: Mapping[str, str]) -> list[Hold]:
+def find(pods: Sequence[Pod], residents: Residents, now: datetime, refusals: Mapping[str, str]) -> list[Hold]:
     """One for each pod, the stuck ones first. `refusals` has what the server said to evictions, by pod."""
     first_tier = min(map(pod_rules.tier, pod_rules.awaited(pods, now)), default=None)
-    holds = [_hold(pod, workloads, now, refusals, is_next=pod_rules.tier(pod) == first_tier) for pod in pods]
+    holds = [_hold(pod, residents, now, refusals, is_next=pod_rules.tier(pod) == first_tier) for pod in pods]
     return sorted(holds, key=lambda hold: not hold.is_stuck)
 
 
@@ -37,7 +37,7 @@ def named_objects(holds: Sequence[Hold]) -> list[str]:
     return pdbs + [f"Pod/{hold.pod.key}" for hold in holds]
 
 
-def _hold(pod: Pod, workloads: Workloads, now: datetime, refusals: Mapping[str, str], *, is_next: bool) -> Hold:
+def _hold(pod: Pod, residents: Residents, now: datetime, refusals: Mapping[str, str], *, is_next: bool) -> Hold:
     if pod.terminating and pod.finalizers:
         return Hold(pod, f"is terminating, and waits for its finalizer {some(pod.finalizers)}", is_stuck=True)
     if pod.terminating:
@@ -45,12 +45,12 @@ def _hold(pod: Pod, workloads: Workloads, now: datetime, refusals: Mapping[str, 
     if end := pod_rules.protected_until(pod, now):
         cause = "is do-not-disrupt" if end == LATEST else f"is do-not-disrupt until {spoken_time(end, now)}"
         return Hold(pod, cause, is_stuck=True)
-    if objections := workloads.pdbs.objections(pod):
+    if objections := residents.pdbs.objections(pod):
         pdb, cause = objections[0]
         return Hold(
             pod, f"is held by PDB {pdb}, which {cause}", tuple(pdb for pdb, _cause in objections), is_stuck=True
         )
     if pod.key in refusals:
-        pdbs = tuple(pdb.key for pdb in workloads.pdbs.over(pod))
+        pdbs = tuple(pdb.key for pdb in residents.pdbs.over(pod))
         return Hold(pod, f"may not be evicted yet ({refusals[pod.key]})", pdbs, is_stuck=True)
     return Hold(pod, "is yet to be evicted" if is_next else "goes after the less critical pods")

@@ -14,7 +14,7 @@ from .._karpenter.blockers import Blocker
 from .._karpenter.fleet import Fleet
 from .._karpenter.machine import Machine
 from .._karpenter.pools import counts_toward_budget
-from .._karpenter.workloads import Workloads
+from .._karpenter.residents import Residents
 
 _MOST_BLOCKERS_SHOWN = 5
 
@@ -38,10 +38,10 @@ class Guard:
     The taints of the `uncounted` machines do not count against a budget: they are about to go, or to be decided anew.
     """
 
-    def __init__(self, fleet: Fleet, workloads: Workloads, key: str, uncounted: set[Key]) -> None:
+    def __init__(self, fleet: Fleet, residents: Residents, key: str, uncounted: set[Key]) -> None:
         self.taken: Counter[str] = Counter()
         self._fleet = fleet
-        self._workloads = workloads
+        self._residents = residents
         self._key = key
         self._uncounted = uncounted
         self._out: dict[str, int] = {}
@@ -61,7 +61,7 @@ class Guard:
         # Each machine that turned out blocked earns a look at one more, so that few rounds of reading are needed.
         look_ahead = 0
         for machine in candidates:
-            is_known = self._workloads.knows(machine)
+            is_known = self._residents.knows(machine)
             refusal = Refusal(machine, self.blockers(machine), objections_to(machine))
             if refusal.blockers or refusal.objections:
                 if not is_known and len(decisions.refused) < explained:
@@ -77,13 +77,13 @@ class Guard:
                     continue
             decisions.passed.append(machine)
             self._take(machine)
-        self._workloads.need(unread)
+        self._residents.need(unread)
         return decisions
 
     def blockers(self, machine: Machine) -> list[Blocker]:
         """All that can be told from what has been read."""
-        if self._workloads.knows(machine):
-            return blockers.find(machine, self._workloads, self._fleet.now)
+        if self._residents.knows(machine):
+            return blockers.find(machine, self._residents, self._fleet.now)
         return [*blockers.structural(machine), *blockers.of_node(machine)]
 
     def overspends(self, machine: Machine, reason: str) -> list[Blocker]:
@@ -119,8 +119,8 @@ def held(subject: Subject, causes: list[Blocker], **details: object) -> Waiting:
     return Waiting(subject, causes[0].reason, message, {**details, "blockers": listed})
 
 
-def warn_of_void_protections(plan: Plan, workloads: Workloads, machines: Iterable[Machine]) -> None:
-    known = filter(workloads.knows, machines)
-    if void := [name for machine in known for name in blockers.void_protections(machine, workloads)]:
+def warn_of_void_protections(plan: Plan, residents: Residents, machines: Iterable[Machine]) -> None:
+    known = filter(residents.knows, machines)
+    if void := [name for machine in known for name in blockers.void_protections(machine, residents)]:
         rule = 'Only "true" protects, or on a pod a duration such as 48h'
         plan.warn(f"{rule}, so {keys.DO_NOT_DISRUPT_ANNOTATION} has no effect on", *void)

@@ -15,7 +15,7 @@ from ..._engine.step import Step
 from ..._karpenter import blockers, keys, ownership
 from ..._karpenter.fleet import Fleet
 from ..._karpenter.machine import Machine
-from ..._karpenter.workloads import Workloads
+from ..._karpenter.residents import Residents
 from ..._kubernetes import taints
 from ..._kubernetes.sources import NODE_METADATA
 from .. import deletions
@@ -63,7 +63,7 @@ class _Round:
     def __init__(self, snapshot: Snapshot, options: Options) -> None:
         self._options = options
         self._fleet = Fleet(snapshot)
-        self._workloads = Workloads(snapshot, may_use_cache=True)
+        self._residents = Residents(snapshot, may_use_cache=True)
         self._progress = snapshot.progress
         self._plan = Plan(then=Then.READ_AGAIN, returned={"tainted": []})
         # Changes that give budget back, or precede a taint. They land before anything is tainted or confirmed.
@@ -132,16 +132,16 @@ class _Round:
     def _ask_the_guard(self, pending: list[Machine], candidates: list[Machine]) -> tuple[Rechecked, Decisions]:
         reason = self._options.reason
         releasing = {change.subject.key for change in self._first if change.action == RELEASED}
-        guard = Guard(self._fleet, self._workloads, self._options.key, releasing - self._progress.failed[RELEASED])
-        self._workloads.need(pending)
+        guard = Guard(self._fleet, self._residents, self._options.key, releasing - self._progress.failed[RELEASED])
+        self._residents.need(pending)
         rechecked = recheck(self._fleet, guard, pending, reason)
         # Nodes that are already out go last, so that the choice does not depend on which writes have landed.
         queue = sorted(candidates, key=lambda machine: machine.unavailable)
         admitted = guard.admit(queue, lambda machine: guard.overspends(machine, reason), explained=_MOST_EXPLAINED)
         # Another key leaves no record of its recheck, so other passes trust that taint from the moment it is on.
         if not self._options.has_default_key:
-            self._workloads.need_current(admitted.passed)
-        warn_of_void_protections(self._plan, self._workloads, candidates)
+            self._residents.need_current(admitted.passed)
+        warn_of_void_protections(self._plan, self._residents, candidates)
         return rechecked, admitted
 
     def _state_of(self, machine: Machine) -> _State:

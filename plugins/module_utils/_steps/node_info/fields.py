@@ -13,17 +13,17 @@ from ..._karpenter.deadlines import Timeouts
 from ..._karpenter.fleet import Fleet
 from ..._karpenter.machine import Machine
 from ..._karpenter.pools import counts_toward_budget
+from ..._karpenter.residents import Residents
 from ..._karpenter.storage import Storage
-from ..._karpenter.verdicts import Judge, Verdict
-from ..._karpenter.workloads import Workloads
 from ..._kubernetes import conditions, objects, quantities
 from ..._kubernetes.objects import Object
 from ..._kubernetes.pods import Pod
+from .verdicts import Judge, Verdict
 
 
 class Surroundings(NamedTuple):
     fleet: Fleet
-    workloads: Workloads
+    residents: Residents
     storage: Storage
     judge: Judge
     timeouts: Timeouts
@@ -40,7 +40,7 @@ class Description:
 
     @cached_property
     def blockers(self) -> list[Blocker]:
-        return blockers.find(self.machine, self.around.workloads, self._fleet.now)
+        return blockers.find(self.machine, self.around.residents, self._fleet.now)
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -48,7 +48,7 @@ class Description:
 
     @property
     def pods(self) -> list[Pod]:
-        return self.around.workloads.pods(self.machine)
+        return self.around.residents.pods(self.machine)
 
     @property
     def running(self) -> list[Pod]:
@@ -166,7 +166,7 @@ _WITHOUT_PODS: dict[str, Callable[[Description], Any]] = {
     "held_by_budget": lambda d: d.held_by_budget,
 }
 WITH_PODS: dict[str, Callable[[Description], Any]] = {
-    "nominated": lambda d: bool(d.around.workloads.nominees(d.machine)),
+    "nominated": lambda d: bool(d.around.residents.nominees(d.machine)),
     "available": lambda d: d.available,
     "pod_requests": lambda d: _requests(d.running),
     "pod_limits": lambda d: _limits(d.running),

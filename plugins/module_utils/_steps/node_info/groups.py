@@ -10,11 +10,11 @@ from ..._common.grouping import grouped
 from ..._common.prose import counted
 from ..._engine.plan import Key
 from ..._karpenter import keys
-from ..._karpenter.verdicts import REASONS
 from ..._kubernetes import conditions
 from ..._kubernetes.objects import Object
 from ..retirement.assessment import Finding
 from .fields import Description
+from .verdicts import REASONS
 
 _MOST_GROUPS_A_VERDICT = 5
 _MOST_NAMES = 5

@@ -17,9 +17,8 @@ from ..._karpenter import budgets, keys, sources
 from ..._karpenter.deadlines import Timeouts
 from ..._karpenter.fleet import Fleet
 from ..._karpenter.machine import Machine
+from ..._karpenter.residents import Residents
 from ..._karpenter.storage import Storage
-from ..._karpenter.verdicts import Judge
-from ..._karpenter.workloads import Workloads
 from ..._kubernetes import conditions, objects
 from ..._kubernetes.objects import Object
 from ..._kubernetes.sources import NODES
@@ -33,6 +32,7 @@ from ..retirement.rules import Rule
 from ..selection import Selection, warn_of_unknown_pools
 from . import groups
 from .fields import FIELDS, WITH_PODS, Description, Surroundings
+from .verdicts import Judge
 
 _TROUBLED = ("Rejected", "NotReady", "NoNode", "Registering", "Initializing", "Deleting")
 _UNTROUBLED = ("Tainted", "Ready", "Unmanaged")
@@ -64,13 +64,13 @@ class Options(NamedTuple):
 
 
 def plan(snapshot: Snapshot, options: Options) -> Plan:
-    result, fleet, workloads = Plan(), Fleet(snapshot), Workloads(snapshot, may_use_cache=True)
+    result, fleet, residents = Plan(), Fleet(snapshot), Residents(snapshot, may_use_cache=True)
     selected = options.selection.machines(fleet, result)
     if options.rules or not WITH_PODS.keys().isdisjoint(options.fields):
-        _need_pods(workloads, selected, options.selection)
-    findings = _retirements(result, fleet, workloads, options)
+        _need_pods(residents, selected, options.selection)
+    findings = _retirements(result, fleet, residents, options)
     around = Surroundings(
-        fleet, workloads, Storage(snapshot), Judge(fleet, workloads, options.timeouts), options.timeouts
+        fleet, residents, Storage(snapshot), Judge(fleet, residents, options.timeouts), options.timeouts
     )
     descriptions = [Description(machine, around) for machine in selected]
     if options.limit is not None:
@@ -93,18 +93,18 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
     return result
 
 
-def _need_pods(workloads: Workloads, selected: list[Machine], chosen: Selection) -> None:
+def _need_pods(residents: Residents, selected: list[Machine], chosen: Selection) -> None:
     if chosen == Selection():
-        workloads.need_all()
+        residents.need_all()
     else:
-        workloads.need(selected)
+        residents.need(selected)
 
 
-def _retirements(result: Plan, fleet: Fleet, workloads: Workloads, options: Options) -> dict[Key, Finding]:
+def _retirements(result: Plan, fleet: Fleet, residents: Residents, options: Options) -> dict[Key, Finding]:
     """A node's turn depends on the rest of its pool. A node whose pods were not read is taken to have no blocker."""
     if not options.rules:
         return {}
-    assessor = Assessor(fleet, workloads, Control(fleet, result, options.control), options.rules)
+    assessor = Assessor(fleet, residents, Control(fleet, result, options.control), options.rules)
     return assessor.assess(fleet.machines, (), may_read_pods=False).findings
 
 
@@ -134,7 +134,7 @@ def _urgency(description: Description, fields: tuple[str, ...]) -> tuple[int, in
 
 def _warn(result: Plan, around: Surroundings, selected: list[Machine], options: Options) -> None:
     if _knows_blockers(options.fields):
-        warn_of_void_protections(result, around.workloads, selected)
+        warn_of_void_protections(result, around.residents, selected)
     warn_of_unknown_pools(around.fleet, result, "pool_ttls", options.timeouts.pool_ttls)
     if missing := around.storage.claims_missing_their_volume:
         result.warn("Not counting PersistentVolumeClaims whose volume does not exist", *sorted(missing))

@@ -13,7 +13,7 @@ from ..._karpenter import claims, keys
 from ..._karpenter.blockers import Blocker
 from ..._karpenter.fleet import Fleet
 from ..._karpenter.machine import Machine
-from ..._karpenter.workloads import Workloads
+from ..._karpenter.residents import Residents
 from ..._kubernetes import conditions
 from .. import deletions
 from ..control import Control
@@ -54,13 +54,13 @@ class Assessor:
     def __init__(
         self,
         fleet: Fleet,
-        workloads: Workloads,
+        residents: Residents,
         control: Control,
         rules: tuple[Rule, ...],
         retired: Collection[Subject] = (),
     ) -> None:
         self._fleet = fleet
-        self._workloads = workloads
+        self._residents = residents
         self._control = control
         self._rules = rules
         self._retired = retired
@@ -68,7 +68,7 @@ class Assessor:
         self._chosen: dict[Key, Rule] = {}
         self._contending: set[Key] = set()
         self._headcounts: dict[str, _Headcount] = {}
-        self._guard = Guard(fleet, workloads, keys.RETIRING_TAINT, self._contending)
+        self._guard = Guard(fleet, residents, keys.RETIRING_TAINT, self._contending)
 
     def assess(self, machines: list[Machine], passed_over: Collection[Key], *, may_read_pods: bool) -> Assessment:
         """A retirement that has begun on one of these machines is decided anew, ahead of any that has not."""

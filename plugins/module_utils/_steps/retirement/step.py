@@ -18,7 +18,7 @@ from ..._engine.step import Step
 from ..._karpenter import keys, ownership, sources
 from ..._karpenter.fleet import Fleet
 from ..._karpenter.machine import Machine
-from ..._karpenter.workloads import Workloads
+from ..._karpenter.residents import Residents
 from ..._kubernetes import objects
 from ..._kubernetes.objects import Object
 from ..._kubernetes.sources import NODES
@@ -54,7 +54,7 @@ class Options(NamedTuple):
 
 
 def plan(snapshot: Snapshot, options: Options) -> Plan:
-    result, fleet, workloads = Plan(then=Then.READ_AGAIN), Fleet(snapshot), Workloads(snapshot, may_use_cache=True)
+    result, fleet, residents = Plan(then=Then.READ_AGAIN), Fleet(snapshot), Residents(snapshot, may_use_cache=True)
     progress = snapshot.progress
     selected = options.selection.machines(fleet, result)
     result.examined = {machine.claim_subject.key for machine in selected if machine.managed}
@@ -63,10 +63,10 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
 
     unmarked = _unmarked_by_others(result, snapshot, selected)
     retired = [progress.subjects[key] for key in progress.done[RETIRED]]
-    assessor = Assessor(fleet, workloads, Control(fleet, result, options.control), options.rules, retired)
+    assessor = Assessor(fleet, residents, Control(fleet, result, options.control), options.rules, retired)
     assessment = assessor.assess(selected, unmarked | progress.failed.everything(), may_read_pods=True)
     result.returned = {"rules": [_describe(fleet, rule, assessment, selected) for rule in options.rules]}
-    warn_of_void_protections(result, workloads, (finding.machine for finding in assessment.findings.values()))
+    warn_of_void_protections(result, residents, (finding.machine for finding in assessment.findings.values()))
 
     # Passes that stand back for each other would otherwise mark and withdraw in step, for ever.
     called_off = progress.attempted[MARKED] & progress.done[WITHDRAWN]

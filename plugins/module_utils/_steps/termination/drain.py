@@ -9,7 +9,7 @@ from ..._engine.operations import Delete, Evict
 from ..._engine.plan import Action, Change, Subject
 from ..._engine.snapshot import Snapshot
 from ..._karpenter import pod_rules, sources
-from ..._karpenter.workloads import Workloads
+from ..._karpenter.residents import Residents
 from ..._kubernetes.pods import Pod
 
 EVICTED = Action("evicted", "evicted {}", "would evict {}")
@@ -23,7 +23,7 @@ _LONGEST_GRACE_SECONDS = 10**9
 
 
 def removals(
-    snapshot: Snapshot, workloads: Workloads, pods: list[Pod], pool: str, deadline: datetime | None, *, retry: bool
+    snapshot: Snapshot, residents: Residents, pods: list[Pod], pool: str, deadline: datetime | None, *, retry: bool
 ) -> list[Change]:
     """`pods` are those that the drain waits for. With `retry`, a declined eviction is tried again in this run."""
     now = snapshot.now
@@ -36,7 +36,7 @@ def removals(
                 changes.append(_deletion(subject, pod, deadline, now))
             continue
         is_next = pod_rules.tier(pod) == first_tier and pod_rules.is_evictable(pod, now)
-        if is_next and _is_worth_asking(snapshot, workloads, subject, pod, retry=retry):
+        if is_next and _is_worth_asking(snapshot, residents, subject, pod, retry=retry):
             operations = (Evict(sources.PODS, pod.reference),)
             changes.append(Change(subject, EVICTED, "Draining", f"Node {pod.node} is leaving", operations))
     return changes
@@ -56,9 +56,9 @@ def _deletion(subject: Subject, pod: Pod, deadline: datetime, now: datetime) -> 
     return Change(subject, POD_DELETED, "TerminationGracePeriod", message, operations)
 
 
-def _is_worth_asking(snapshot: Snapshot, workloads: Workloads, subject: Subject, pod: Pod, *, retry: bool) -> bool:
+def _is_worth_asking(snapshot: Snapshot, residents: Residents, subject: Subject, pod: Pod, *, retry: bool) -> bool:
     # In a real run the server is the judge. A check run cannot ask it.
     if snapshot.progress.check_mode:
-        return not workloads.pdbs.objections(pod)
+        return not residents.pdbs.objections(pod)
     refusal = snapshot.progress.declined.get(subject.key)
     return refusal is None or (retry and snapshot.now - refusal.time >= _RETRY_AFTER)

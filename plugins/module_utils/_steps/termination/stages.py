@@ -11,8 +11,8 @@ from ..._engine.operations import Delete, Operation, Patch, differing
 from ..._engine.plan import Action, Change, Event
 from ..._karpenter import deadlines, holds, keys, pod_rules, sources, status
 from ..._karpenter.fleet import Fleet
+from ..._karpenter.residents import Residents
 from ..._karpenter.storage import Storage
-from ..._karpenter.workloads import Workloads
 from ..._kubernetes import conditions, objects, taints
 from ..._kubernetes.conditions import FALSE, UNKNOWN, Condition
 from ..._kubernetes.objects import Object, edited
@@ -74,10 +74,10 @@ def _claim_closing(claim: Object, *, has_node: bool) -> tuple[Operation, ...]:
 
 
 class Stages:
-    def __init__(self, fleet: Fleet, workloads: Workloads, *, retry: bool) -> None:
+    def __init__(self, fleet: Fleet, residents: Residents, *, retry: bool) -> None:
         self._snapshot = fleet.snapshot
         self._now = fleet.now
-        self._workloads = workloads
+        self._residents = residents
         self._storage = Storage(fleet.snapshot)
         self._retry = retry
         self._refusals = {
@@ -93,18 +93,18 @@ class Stages:
 
     def _draining(self, departure: Departure, deadline: datetime | None) -> Standing | None:
         draining = [Condition(keys.DRAINED, UNKNOWN, DRAINING, "Its pods are being evicted")]
-        bound = [pod for machine in departure.machines for pod in self._workloads.pods(machine)]
+        bound = [pod for machine in departure.machines for pod in self._residents.pods(machine)]
         pods = pod_rules.awaited(bound, self._now)
         if not pods:
             if self._has_settled(departure):
                 return None
             return Standing(draining, DRAINING, "It has no pods. The scheduler is given a few seconds to see the taint")
-        found = holds.find(pods, self._workloads, self._now, self._refusals)
+        found = holds.find(pods, self._residents, self._now, self._refusals)
         message = f"{counted(len(pods), 'pod')} left: {holds.explain(found)}"
         if deadline:
             message += f". The deadline is {spoken_time(deadline, self._now)}"
         pool = departure.subject.node_pool
-        removals = drain.removals(self._snapshot, self._workloads, pods, pool, deadline, retry=self._retry)
+        removals = drain.removals(self._snapshot, self._residents, pods, pool, deadline, retry=self._retry)
         return Standing(draining, DRAINING, message, holds.named_objects(found), removals)
 
     def _has_settled(self, departure: Departure) -> bool:
@@ -115,7 +115,7 @@ class Stages:
         claim = departure.claim
         if claim and not conditions.is_true(claim, keys.DRAINED):
             starts.append(conditions.since(claim, keys.DRAINED) if conditions.find(claim, keys.DRAINED) else self._now)
-        seen_empty = min(self._workloads.read_at(machine) for machine in departure.machines if machine.node)
+        seen_empty = min(self._residents.read_at(machine) for machine in departure.machines if machine.node)
         return seen_empty - max(starts) >= _SETTLING
 
     def _detaching(self, departure: Departure, deadline: datetime | None) -> Standing:
@@ -123,7 +123,7 @@ class Stages:
         attachments = [
             name
             for machine in departure.machines
-            for name in self._storage.awaited_attachments(machine.node_name, self._workloads.pods(machine))
+            for name in self._storage.awaited_attachments(machine.node_name, self._residents.pods(machine))
         ]
         if not attachments:
             return Standing([drained, conditions.true(keys.VOLUMES_DETACHED)])

@@ -17,7 +17,7 @@ from ..._engine.step import Step
 from ..._karpenter import claims, keys, launches, sources
 from ..._karpenter.fleet import Fleet
 from ..._karpenter.machine import Machine
-from ..._karpenter.workloads import Workloads
+from ..._karpenter.residents import Residents
 from ..._kubernetes import conditions, objects
 from ..._kubernetes.objects import Object
 from ..._kubernetes.sources import NODE_METADATA, NODES
@@ -80,9 +80,9 @@ class _Round:
         self._now = snapshot.now
         self._plan = Plan(then=Then.READ_AGAIN, returned={"to_terminate": []})
         self._control = Control(self._fleet, self._plan, options.control, wary=True)
-        self._workloads = Workloads(snapshot)
+        self._residents = Residents(snapshot)
         self._may_wait = options.wait is not None and self._now - self._progress.started < options.wait
-        self._stages = Stages(self._fleet, self._workloads, retry=self._may_wait)
+        self._stages = Stages(self._fleet, self._residents, retry=self._may_wait)
         self._departures = departures.find(self._fleet)
         self._by_provider_id = grouped(self._departures.values(), lambda departure: departure.provider_id)
 
@@ -96,7 +96,7 @@ class _Round:
                 ours[departure.subject.key] = departure
         self._plan.examined.update(ours)
         moving = [departure for departure in ours.values() if self._may_move(departure)]
-        self._workloads.need(machine for departure in moving for machine in departure.machines)
+        self._residents.need(machine for departure in moving for machine in departure.machines)
         for departure in moving:
             self._advance(departure)
         self._plan.returned["leaving"] = self._leaving_by_pool(list(ours.values()))

@@ -7,20 +7,20 @@ from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
-from .._common.clock import optional_time, parse_time, spoken_time
-from .._common.grouping import grouped
-from .._common.prose import counted, shortened, some
-from .._kubernetes import conditions, objects, quantities
-from .._kubernetes.objects import Object, field
-from .._kubernetes.sources import VOLUME_ATTACHMENTS, VOLUME_CLAIMS, Source
-from . import blockers, budgets, deadlines, holds, keys, pod_rules, sources
-from .blockers import Blocker
-from .deadlines import Timeouts
-from .fleet import Fleet
-from .machine import Machine
-from .pools import is_taken_by_karpenter
-from .storage import Storage
-from .workloads import Workloads
+from ..._common.clock import optional_time, parse_time, spoken_time
+from ..._common.grouping import grouped
+from ..._common.prose import counted, shortened, some
+from ..._karpenter import blockers, budgets, deadlines, holds, keys, pod_rules, sources
+from ..._karpenter.blockers import Blocker
+from ..._karpenter.deadlines import Timeouts
+from ..._karpenter.fleet import Fleet
+from ..._karpenter.machine import Machine
+from ..._karpenter.pools import is_taken_by_karpenter
+from ..._karpenter.residents import Residents
+from ..._karpenter.storage import Storage
+from ..._kubernetes import conditions, objects, quantities
+from ..._kubernetes.objects import Object, field
+from ..._kubernetes.sources import VOLUME_ATTACHMENTS, VOLUME_CLAIMS, Source
 
 # In the order in which they are tried.
 REASONS = (
@@ -61,12 +61,12 @@ class Verdict(NamedTuple):
 
 
 class Judge:
-    def __init__(self, fleet: Fleet, workloads: Workloads, timeouts: Timeouts) -> None:
+    def __init__(self, fleet: Fleet, residents: Residents, timeouts: Timeouts) -> None:
         # The lists that the verdicts had to do without.
         self.refused: set[Source] = set()
         self._fleet = fleet
         self._now = fleet.now
-        self._workloads = workloads
+        self._residents = residents
         self._storage = Storage(fleet.snapshot)
         self._timeouts = timeouts
         self._out: dict[str, int] = {}
@@ -102,7 +102,7 @@ class Judge:
     def _leaving(self, machine: Machine) -> Verdict:
         since = min(filter(None, map(objects.deleted, machine.deleted_objects)), default=None)
         deadline = deadlines.drain_deadline(machine.claim) if machine.claim else None
-        bound = self._workloads.pods(machine)
+        bound = self._residents.pods(machine)
         pods = pod_rules.awaited(bound, self._now)
         is_overdue = deadline is not None and deadline <= self._now
         attachments = [] if pods or is_overdue else self._attachments(machine)
@@ -110,7 +110,7 @@ class Judge:
             # A drain gives up on a pod that never finishes terminating. Until the drain is over, name it even so.
             pods += [pod for pod in bound if pod.terminating and not pod.mirror and pod not in pods]
         if pods:
-            found = holds.find(pods, self._workloads, self._now, {})
+            found = holds.find(pods, self._residents, self._now, {})
             named = holds.named_objects(found)
             summary = f"draining, held by {named[0]}" if found[0].is_stuck else "draining"
             message = f"{counted(len(pods), 'pod')} left: {holds.explain(found)}"
@@ -130,7 +130,7 @@ class Judge:
     def _attachments(self, machine: Machine) -> list[str]:
         if machine.node is None or not self._may_read(VOLUME_ATTACHMENTS):
             return []
-        pods = self._workloads.pods(machine)
+        pods = self._residents.pods(machine)
         if any(pod.volume_claims for pod in pods) and not self._may_read(VOLUME_CLAIMS):
             pods = []
         return self._storage.awaited_attachments(machine.node_name, pods)
@@ -153,7 +153,7 @@ class Judge:
             found.append(Blocker("NodePoolNotFound", f"NodePool/{machine.node_pool}", "its NodePool does not exist"))
         # With a grace period, Karpenter starts on a drifted node whatever its pods say.
         if not (machine.claim_has(keys.DRIFTED) and deadlines.grace_period(machine.claim or {}) is not None):
-            found += blockers.of_pods(machine, self._workloads, self._now)
+            found += blockers.of_pods(machine, self._residents, self._now)
         if not found:
             return None
         first = found[0]
@@ -237,7 +237,7 @@ class Judge:
         return "Empty" if self._is_empty(machine) else "Underutilized", conditions.since(claim, keys.CONSOLIDATABLE)
 
     def _is_empty(self, machine: Machine) -> bool:
-        return not any(pod.reschedulable for pod in self._workloads.pods(machine))
+        return not any(pod.reschedulable for pod in self._residents.pods(machine))
 
     def _is_spent(self, pool_name: str, reason: str) -> bool:
         pool = self._fleet.pool_state(pool_name)

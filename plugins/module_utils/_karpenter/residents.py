@@ -23,7 +23,7 @@ _SLOW_SECONDS = 0.25
 _LISTS_TIMED = 2
 
 
-class Workloads:
+class Residents:
     def __init__(self, snapshot: Snapshot, *, may_use_cache: bool = False) -> None:
         self._snapshot = snapshot
         self._uses_cache = may_use_cache and len(snapshot.read(sources.NODE_CLAIMS)) > MOST_CLAIMS_WITHOUT_THE_CACHE
