@@ -16,6 +16,9 @@ NO_LOAD_BALANCER_LABEL = "node.kubernetes.io/exclude-from-external-load-balancer
 
 DO_NOT_DISRUPT_ANNOTATION = "karpenter.sh/do-not-disrupt"
 DEADLINE_ANNOTATION = "karpenter.sh/nodeclaim-termination-timestamp"
+NODE_POOL_HASH_ANNOTATION = "karpenter.sh/nodepool-hash"
+HASH_VERSION_ANNOTATION = "karpenter.sh/nodepool-hash-version"
+HOLDERS_ANNOTATION = "nodeops.karpenter/do-not-disrupt-holders"
 TAINTED_ANNOTATION = "nodeops.karpenter/tainted"
 LAUNCH_ANNOTATION = "nodeops.karpenter/launch"
 PAUSED_ANNOTATION = "nodeops.karpenter/paused"
@@ -25,6 +28,7 @@ RESERVATION_ENDED_ANNOTATION = "nodeops.karpenter/reservation-ended"
 UNREGISTERED_TAINT = "karpenter.sh/unregistered"
 DISRUPTED_TAINT = "karpenter.sh/disrupted"
 RETIRING_TAINT = "nodeops.karpenter/retiring"
+OUT_OF_SERVICE_TAINT = "node.kubernetes.io/out-of-service"
 
 TERMINATION_FINALIZER = "karpenter.sh/termination"
 LEADER_LEASE = "karpenter-leader-election"

@@ -10,6 +10,8 @@ from .._common.clock import EARLIEST, parse_time
 
 Object = dict[str, Any]
 
+_EMPTY: tuple[object, ...] = (None, "", [], {})
+
 
 def field(obj: Object, *path: str) -> Any:
     """The value at a path, or None if any part of it is absent."""
@@ -107,13 +109,14 @@ def without_finalizer(obj: Object, finalizer: str) -> Object:
 def edited(obj: Object, section: str, **fields: Any) -> Object:
     """A copy with these fields of one section replaced. It shares everything else with the original.
 
-    An empty value removes the field, as the API server would, so that empty and absent never differ.
+    An empty value removes the field, as the API server would, so that empty and absent never differ. Zero and False
+    are values.
     """
     before = obj.get(section) or {}
     after = dict(before)
     for key, value in fields.items():
-        if value:
+        if value not in _EMPTY:
             after[key] = value
-        elif after.get(key):
+        elif after.get(key) not in _EMPTY:
             del after[key]
     return obj if after == before else {**obj, section: after}

@@ -23,6 +23,17 @@ class HostPort(NamedTuple):
     protocol: str
 
 
+class Controller(NamedTuple):
+    """What makes a pod again. A ReplicaSet stands for its Deployment."""
+
+    kind: str
+    namespace: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.namespace}/{self.name}"
+
+
 @dataclass(slots=True)
 class Pod:
     """Its mappings are shared with other pods, and must not be changed."""
@@ -36,7 +47,11 @@ class Pod:
     node: str
     nominated_node: str
     terminal: bool
+    ready: bool
     unready: bool
+    # When it last turned Ready or unready, or else when it was created.
+    readiness_since: datetime
+    controller: Controller | None
     daemon: bool
     stateful: bool
     mirror: bool
@@ -46,6 +61,8 @@ class Pod:
     start_time: datetime | None
     # When its grace period ends, once it is terminating.
     deletion_time: datetime | None
+    # The grace that its deletion was given.
+    deletion_grace_seconds: int | None
     grace_seconds: int
     requests: Resources
     limits: Resources
@@ -57,6 +74,7 @@ class Pod:
         spec, status = pod["spec"], pod.get("status") or {}
         owners = {(owner["apiVersion"], owner["kind"]) for owner in objects.owners(pod)}
         notes = objects.annotations_of(pod)
+        readiness = conditions.read(pod, "Ready").status
         return cls(
             namespace=sys.intern(pod["metadata"]["namespace"]),
             name=objects.name(pod),
@@ -67,7 +85,10 @@ class Pod:
             node=sys.intern(spec.get("nodeName", "")),
             nominated_node=status.get("nominatedNodeName", ""),
             terminal=status.get("phase") in ("Succeeded", "Failed"),
-            unready=conditions.read(pod, "Ready").status == conditions.FALSE,
+            ready=readiness == conditions.TRUE,
+            unready=readiness == conditions.FALSE,
+            readiness_since=conditions.since(pod, "Ready"),
+            controller=_controller(pod),
             daemon=("apps/v1", "DaemonSet") in owners,
             stateful=("apps/v1", "StatefulSet") in owners,
             mirror=("v1", "Node") in owners,
@@ -75,6 +96,7 @@ class Pod:
             tolerated_keys=_tolerated_keys(spec),
             start_time=parse_time(status.get("startTime") or ""),
             deletion_time=objects.deleted(pod),
+            deletion_grace_seconds=pod["metadata"].get("deletionGracePeriodSeconds"),
             grace_seconds=spec.get("terminationGracePeriodSeconds", _DEFAULT_GRACE_SECONDS),
             requests=_shared(tuple(pod_resources.requests(pod).items())),
             limits=_shared(tuple(pod_resources.limits(pod).items())),
@@ -112,6 +134,19 @@ class Pod:
 def _shared(items: tuple[tuple[str, Any], ...]) -> dict[str, Any]:
     """One mapping for all the replicas of a workload."""
     return dict(items)
+
+
+def _controller(pod: Object) -> Controller | None:
+    owner = next((owner for owner in objects.owners(pod) if owner.get("controller")), None)
+    if owner is None:
+        return None
+    namespace, template = pod["metadata"]["namespace"], objects.labels(pod).get("pod-template-hash")
+    if owner["kind"] == "ReplicaSet" and owner["name"].endswith(f"-{template}"):
+        return _shared_controller("Deployment", namespace, owner["name"].removesuffix(f"-{template}"))
+    return _shared_controller(owner["kind"], namespace, owner["name"])
+
+
+_shared_controller = lru_cache(maxsize=4096)(Controller)
 
 
 def _tolerated_keys(spec: Object) -> tuple[str, ...]:
