@@ -3,6 +3,9 @@
 import pytest
 
 from ansible_collections.nodeops.karpenter.plugins.module_utils._common.errors import Failure
+from ansible_collections.nodeops.karpenter.plugins.module_utils._engine.plan import Plan
+from ansible_collections.nodeops.karpenter.plugins.module_utils._karpenter.fleet import Fleet
+from ansible_collections.nodeops.karpenter.plugins.module_utils._steps.control import Control, ControlOptions
 
 from ..looks import conditions, labels, taint_keys, verdict
 from ..sandbox import builders as b
@@ -11,6 +14,8 @@ from .world import World, actions, waiting, warned
 METAL = {"group": "metal.example.com", "kind": "RackClass", "name": "default"}
 AUTO_MODE = {"group": "eks.amazonaws.com", "kind": "NodeClass", "name": "default"}
 AZURE = {"group": "karpenter.azure.com", "kind": "AKSNodeClass", "name": "default"}
+KAITO = {"group": "kaito.sh", "kind": "KaitoNodeClass", "name": "default"}
+HASHED = {"karpenter.sh/nodepool-hash": "123"}
 
 
 def twin(name, of, *conditions, **fields):
@@ -75,12 +80,55 @@ def test_liveness_spares_a_claim_whose_nodes_provider_id_differs_only_in_case():
     assert waiting(World(b.overdue("a"), node).plan("liveness")) == {"a": "ProviderIDCaseDiffers"}
 
 
-@pytest.mark.parametrize("node_class", [AUTO_MODE, AZURE], ids=lambda node_class: node_class["group"])
+@pytest.mark.parametrize("node_class", [AUTO_MODE, AZURE, KAITO], ids=lambda node_class: node_class["group"])
 @pytest.mark.parametrize("options", [{}, {"controlled_node_classes": ["RackClass"]}])
 def test_a_hosted_providers_claim_is_controlled_without_a_lease(node_class, options):
     world = World(b.pool("metal", node_class=METAL), b.joined("a", node_class=node_class))
     assert waiting(world.plan("registration", **options)) == {"a": "KarpenterIsRunning"}
     assert actions(world.plan("registration", defer_to_karpenter=False, **options)) == {"a": "registered"}
+
+
+@pytest.mark.parametrize("options", [{}, {"controlled_node_classes": ["RackClass"]}])
+def test_a_claim_with_karpenters_hash_is_controlled_whatever_its_lease_is_called(options):
+    world = World(b.pool("metal", node_class=METAL), b.joined("made", annotations=HASHED), b.joined("ours"))
+    plan = world.plan("registration", **options)
+    assert (actions(plan), waiting(plan)) == ({"ours": "registered"}, {"made": "KarpenterIsRunning"})
+    assert actions(world.plan("registration", defer_to_karpenter=False, **options))["made"] == "registered"
+
+
+def absences(*objects, **options):
+    """The claims that Karpenter is down for."""
+    world = World(*objects)
+    snapshot = world.outcome("registration").last_snapshot
+    fleet = Fleet(snapshot)
+    control = Control(fleet, Plan(), ControlOptions.parse(options))
+    return {machine.claim_name: down.reason for machine in fleet.machines if (down := control.absence(machine))}
+
+
+def test_karpenter_is_down_for_its_own_claims_once_every_lease_has_lapsed():
+    claims = [b.claim("cloud"), b.claim("metal", node_class=METAL), b.claim("auto", node_class=AUTO_MODE)]
+    lapsed, live = b.karpenter_lease(minutes_ago=11), b.karpenter_lease()
+    live["metadata"] |= {"namespace": "karpenter", "name": "moved"}
+    assert absences(claims, lapsed) == {"cloud": "KarpenterIsDown", "metal": "KarpenterIsDown"}
+    assert absences(claims, lapsed, controlled_node_classes=["EC2NodeClass"]) == {"cloud": "KarpenterIsDown"}
+    assert absences(claims, lapsed, live) == absences(claims, b.claim("made", annotations=HASHED)) == {}
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("gpus", "gpu"), ("wbe", "web"), ("zone_a", "zone-a"), ("bach", "batch")])
+def test_a_pool_name_that_looks_mistyped_stops_the_step(typed, meant):
+    world = World(b.pool("web"), b.pool("zone-a"), b.pool("batch"), b.overdue("a", pool="gpu"))
+    with pytest.raises(Failure, match=f"Invalid pool_ttls: no pool is called '{typed}'. Did you mean {meant}"):
+        world.run("liveness", pool_ttls={typed: "2h"})
+    with pytest.raises(Failure, match="Invalid node_pools"):
+        world.run("liveness", node_pools=[typed])
+    assert world.writes == []
+
+
+@pytest.mark.parametrize("named", [["zone-c"], ["eu-west-1b"], ["gpu", "gpus"], ["storage"]], ids=str)
+def test_a_pool_that_this_cluster_simply_lacks_gets_a_warning(named):
+    world = World(b.pool("zone-a"), b.pool("zone-b"), b.pool("eu-west-1a"), b.pool("gpu"), b.overdue("a"))
+    plan = world.plan("liveness", pool_ttls=dict.fromkeys(named, "2h"))
+    assert (actions(plan), warned(plan)) == ({"a": "deleted"}, named[-1:])
 
 
 @pytest.mark.parametrize("entry", ["EC2NodeClass", " ec2nodeclass", "karpenter.k8s.aws/EC2NODECLASS"])

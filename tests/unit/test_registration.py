@@ -139,12 +139,12 @@ def test_registers_without_a_pool_write(pools):
     ("lease", "options", "defers"),
     [
         ({}, {}, True),
-        ({"minutes_ago": 11}, {}, False),
-        ({"holder": ""}, {}, False),
+        ({"minutes_ago": 11}, {}, True),
+        ({"holder": ""}, {}, True),
         ({}, {"defer_to_karpenter": False}, False),
     ],
 )
-def test_defers_to_a_live_karpenter_only(lease, options, defers):
+def test_defers_to_karpenter_even_while_it_is_down(lease, options, defers):
     plan = World(b.joined("a"), b.claim("b"), b.karpenter_lease(**lease)).plan(STEP, **options)
     assert bool(plan.changes) != defers
     assert waiting(plan) == (

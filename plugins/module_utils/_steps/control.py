@@ -3,27 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from .._common import parsing
-from .._common.clock import parse_time
+from .._common.clock import parse_time, spoken_time
 from .._common.errors import Failure, InvalidOption
 from .._common.prose import some
 from .._engine.plan import Plan, Waiting
-from .._karpenter import claims, sources
+from .._karpenter import claims, keys, sources
+from .._karpenter.blockers import Blocker
 from .._karpenter.claims import NodeClass
 from .._karpenter.fleet import Fleet
 from .._karpenter.machine import Machine
 from .._kubernetes import objects
-from .._kubernetes.objects import Object
+from .._kubernetes.objects import Object, field
 from .selection import unused_classes
 
 DEFER_ARGUMENTS: dict[str, Object] = {"defer_to_karpenter": {"type": "bool", "default": True}}
 
-# The cloud runs these providers' controllers, where their Leases may be out of our sight.
-_HOSTED_GROUPS = ("eks.amazonaws.com", "karpenter.azure.com")
+# These have controllers of their own, which do not hold Karpenter's Lease where we can see it.
+_CONTROLLED_GROUPS = ("eks.amazonaws.com", "karpenter.azure.com", "kaito.sh")
 
 
 class ControlOptions(NamedTuple):
@@ -46,13 +47,12 @@ class ControlOptions(NamedTuple):
 
 
 class Control:
-    """With `wary`, a Lease counts even when it has lapsed, and Leases that cannot be read are an error."""
+    """Karpenter's Lease counts even when it has lapsed: a Karpenter that is down comes back to its claims."""
 
-    def __init__(self, fleet: Fleet, plan: Plan, options: ControlOptions, *, wary: bool = False) -> None:
+    def __init__(self, fleet: Fleet, plan: Plan, options: ControlOptions) -> None:
         self._fleet = fleet
         self._plan = plan
         self._options = options
-        self._wary = wary
 
     def need(self) -> None:
         """Have the Lease read now, so that a large plan is not made again for want of it."""
@@ -61,10 +61,27 @@ class Control:
 
     def of_claim(self, claim: Object) -> str | None:
         """The controller of this claim, in words, or None if it has none."""
-        return self._of_class(claims.node_class(claim))
+        return self._of(claim, claims.node_class(claim))
 
     def of_machine(self, machine: Machine) -> str | None:
-        return self._of_class(self._fleet.node_class(machine) or self._class_by_label(machine))
+        # Karpenter copies a claim's annotations to its Node, so a Node whose claim has gone still tells.
+        return self._of(machine.claim or machine.node or {}, self._class_of(machine))
+
+    def absence(self, machine: Machine) -> Blocker | None:
+        """Why nothing would drain or replace this machine now: it is Karpenter's, and Karpenter has stopped."""
+        node_class = self._class_of(machine)
+        if not self.of_machine(machine) or (node_class and node_class.group in _CONTROLLED_GROUPS):
+            return None
+        # Naming the classes is how an account that may not read Leases gets by.
+        if self._options.classes and (refusal := self._fleet.snapshot.refusal(sources.LEADER_LEASES)):
+            self._plan.warn(f"Going on without knowing whether Karpenter is running. {refusal}")
+            return None
+        if self._lease is None or self._is_live(self._lease):
+            return None
+        name, renewed = objects.namespaced_name(self._lease), _renewed(self._lease)
+        since = f" since {spoken_time(renewed, self._fleet.now)}" if renewed else ""
+        message = f"Karpenter has not held its Lease {name}{since}, so nothing would drain or replace it"
+        return Blocker("KarpenterIsDown", f"Lease/{name}", message)
 
     def defer(self, selected: list[Object]) -> None:
         """Leave each controlled claim that the plan would write to waiting for its controller."""
@@ -80,28 +97,27 @@ class Control:
         return not self._options.classes and self._lease is not None
 
     @cached_property
-    def _lease(self) -> str | None:
-        """The namespace and name of Karpenter's Lease."""
+    def _lease(self) -> Object | None:
+        """A Karpenter that moved to another namespace has left a Lease behind, so a live one goes first."""
         if refusal := self._fleet.snapshot.refusal(sources.LEADER_LEASES):
-            if self._wary:
-                raise Failure(f"Cannot tell whether Karpenter is running. {refusal} Or set controlled_node_classes.")
-            self._plan.warn(f"Going on without knowing whether Karpenter is running. {refusal}")
-            return None
-        for lease in self._fleet.snapshot.read(sources.LEADER_LEASES):
-            if self._wary or self._is_live(lease):
-                return objects.namespaced_name(lease)
-        return None
+            raise Failure(f"Cannot tell whether Karpenter is running. {refusal} Or set controlled_node_classes.")
+        return max(self._fleet.snapshot.read(sources.LEADER_LEASES), key=self._is_live, default=None)
 
-    def _of_class(self, node_class: NodeClass | None) -> str | None:
+    def _of(self, obj: Object, node_class: NodeClass | None) -> str | None:
         if not self._options.defer:
             return None
-        if node_class and node_class.group in _HOSTED_GROUPS:
+        if node_class and node_class.group in _CONTROLLED_GROUPS:
             return f"the controller of the group {node_class.group}"
-        if not self._options.classes:
-            return f"the Karpenter that holds the Lease {self._lease}" if self._lease else None
         if node_class and node_class.is_among(self._options.classes):
             return f"the controller of the class {node_class.kind}, which controlled_node_classes names"
+        if not self._options.classes and self._lease:
+            return f"the Karpenter of the Lease {objects.namespaced_name(self._lease)}"
+        if keys.NODE_POOL_HASH_ANNOTATION in objects.annotations_of(obj):
+            return f"the Karpenter that gave it the annotation {keys.NODE_POOL_HASH_ANNOTATION}"
         return None
+
+    def _class_of(self, machine: Machine) -> NodeClass | None:
+        return self._fleet.node_class(machine) or self._class_by_label(machine)
 
     def _class_by_label(self, machine: Machine) -> NodeClass | None:
         """For a Node whose claim and pool are both gone. Karpenter labels its Nodes with group/kind."""
@@ -113,10 +129,14 @@ class Control:
 
     def _is_live(self, lease: Object) -> bool:
         spec = lease.get("spec") or {}
-        renewed = parse_time(spec.get("renewTime") or "")
+        renewed = _renewed(lease)
         term = timedelta(seconds=spec.get("leaseDurationSeconds") or 0)
         read_at = self._fleet.snapshot.read_at(sources.LEADER_LEASES)
         return bool(spec.get("holderIdentity")) and renewed is not None and read_at - renewed <= term
+
+
+def _renewed(lease: Object) -> datetime | None:
+    return parse_time(field(lease, "spec", "renewTime") or "")
 
 
 def left_to(controller: str) -> tuple[str, str]:

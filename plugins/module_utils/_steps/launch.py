@@ -70,7 +70,7 @@ def _provider_id(uid: object, value: object) -> str:
 
 def plan(snapshot: Snapshot, options: Options) -> Plan:
     result, fleet = Plan(then=Then.READ_AGAIN, returned={"to_launch": []}), Fleet(snapshot, WHOLE_CLAIMS)
-    control = Control(fleet, result, options.control, wary=True)
+    control = Control(fleet, result, options.control)
     # A call about some uids follows up an earlier one, which has warned of any slip in the selection.
     selected = options.selection.every_claim(fleet, result if options.uids is None else Plan())
     given_out: dict[str, Object] = {}

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
+from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
 from .._common import parsing
-from .._common.errors import Failure
+from .._common.errors import Failure, InvalidOption
 from .._engine.plan import Plan
 from .._karpenter import claims
 from .._karpenter.claims import NodeClass
@@ -18,6 +20,11 @@ from .._kubernetes.sources import NODES, Source
 
 NAMES: Object = {"type": "list", "elements": "str"}
 ARGUMENTS = dict.fromkeys(("names", "node_pools", "label_selectors", "node_classes", "controlled_node_classes"), NAMES)
+
+# About one letter in four or five.
+_NEAR_MISS = 0.8
+# What tells the pools of a series apart, as in zone-a, web-2 and eu-west-1c.
+_SERIAL = re.compile(r"[0-9]+[a-z]?\b|\b[a-z]\b")
 
 
 class Selection(NamedTuple):
@@ -79,12 +86,12 @@ class Selection(NamedTuple):
         self.warn_of_slips(fleet, plan, found=bool(selected))
         return selected
 
-    def machines(self, fleet: Fleet, plan: Plan) -> list[Machine]:
+    def machines(self, fleet: Fleet, plan: Plan, *, read_only: bool = False) -> list[Machine]:
         """Here a selector is matched against the Node, where there is one."""
         if self.is_nothing:
             return []
         selected = [machine for machine in self._named(fleet) if self._has_labels(fleet, machine)]
-        self.warn_of_slips(fleet, plan, found=bool(selected))
+        self.warn_of_slips(fleet, plan, found=bool(selected), read_only=read_only)
         return selected
 
     def machines_by_claim(self, fleet: Fleet, plan: Plan) -> list[Machine]:
@@ -95,14 +102,14 @@ class Selection(NamedTuple):
         self.warn_of_slips(fleet, plan, found=bool(selected))
         return selected
 
-    def warn_of_slips(self, fleet: Fleet, plan: Plan, *, found: bool) -> None:
+    def warn_of_slips(self, fleet: Fleet, plan: Plan, *, found: bool, read_only: bool = False) -> None:
         # A claim that this run has deleted was not a typing error.
         if fleet.snapshot.progress.attempted:
             return
         unknown = self.names - set(map(objects.name, fleet.claims + fleet.nodes)) if self.names else None
         if unknown:
             plan.warn("names: no Node or NodeClaim is called", *sorted(unknown))
-        warn_of_unknown_pools(fleet, plan, "node_pools", self.node_pools or ())
+        warn_of_unknown_pools(fleet, plan, "node_pools", self.node_pools or (), read_only=read_only)
         if self.node_classes and (unused := unused_classes(fleet, self.node_classes)):
             plan.warn("node_classes: no NodeClaim or NodePool has the class", *unused)
         options = ("names", "node_pools", "label_selectors", "node_classes")
@@ -147,9 +154,36 @@ def unused_classes(fleet: Fleet, entries: frozenset[str]) -> list[str]:
     return sorted(unused)
 
 
-def warn_of_unknown_pools(fleet: Fleet, plan: Plan, option: str, pools: Iterable[str]) -> None:
-    unknown = set(pools)
-    if unknown:
-        unknown -= {claims.pool_name(claim).lower() for claim in fleet.claims}
-    if unknown := {pool for pool in unknown if fleet.pool(pool) is None}:
-        plan.warn(f"{option}: no pool is called", *sorted(unknown))
+def warn_of_unknown_pools(
+    fleet: Fleet, plan: Plan, option: str, pools: Iterable[str], *, read_only: bool = False
+) -> None:
+    """Clusters share variables, so a pool may well be absent. A name that looks mistyped stops a step that writes."""
+    named = set(pools)
+    # A pool whose last claim this run has deleted was not a typing error.
+    if not named or fleet.snapshot.progress.attempted:
+        return
+    existing = {claims.pool_name(claim).lower() for claim in fleet.claims} | set(map(objects.name, fleet.pools))
+    for name in sorted(named - existing):
+        # A pool that the option names as well is not the one that was meant.
+        meant = _meant_by(name, existing - named)
+        if meant is None or any(claims.pool_name(node).lower() == name for node in fleet.nodes):
+            plan.warn(f"{option}: no pool is called", name)
+        elif read_only:
+            plan.warn(f"{option}: {meant} may be meant, since no pool is called", name)
+        else:
+            problem = f"no pool is called {parsing.shown(name)}. Did you mean {meant}? Correct the name, or remove it."
+            raise InvalidOption(option, problem)
+
+
+def _meant_by(name: str, pools: set[str]) -> str | None:
+    def likeness(pool: str) -> float:
+        is_shuffled = sorted(pool) == sorted(name)
+        return 1.0 if is_shuffled else SequenceMatcher(None, name, pool).ratio()
+
+    close = [pool for pool in sorted(pools) if likeness(pool) >= _NEAR_MISS and not _are_of_a_series(name, pool)]
+    return max(close, key=likeness, default=None)
+
+
+def _are_of_a_series(one: str, other: str) -> bool:
+    """A cluster with zone-a and zone-b may simply have no zone-c."""
+    return len(one) == len(other) and _SERIAL.sub("#", one) == _SERIAL.sub("#", other)

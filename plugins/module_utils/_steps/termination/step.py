@@ -79,7 +79,7 @@ class _Round:
         self._fleet = Fleet(snapshot)
         self._now = snapshot.now
         self._plan = Plan(then=Then.READ_AGAIN, returned={"to_terminate": []})
-        self._control = Control(self._fleet, self._plan, options.control, wary=True)
+        self._control = Control(self._fleet, self._plan, options.control)
         self._residents = Residents(snapshot)
         self._may_wait = options.wait is not None and self._now - self._progress.started < options.wait
         self._stages = Stages(self._fleet, self._residents, retry=self._may_wait)
