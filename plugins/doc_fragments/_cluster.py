@@ -166,6 +166,17 @@ options:
     default: true
 """
 
+    APPROVAL = r"""
+options:
+  approved_uids:
+    description:
+      - Start to take away only the machines whose NodeClaims have these uids. Any other waits with C(NotInPlan).
+      - A pass sets it from C(karpenter_approved_plan). An empty list approves nothing.
+    type: list
+    elements: str
+    version_added: 2.0.0
+"""
+
     TTL = r"""
 options:
   ttl:

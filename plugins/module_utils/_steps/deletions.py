@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from .._common import parsing
 from .._engine.plan import Change, Plan, Subject, Then, Waiting
 from .._karpenter import claims, keys
+from .._karpenter.blockers import Blocker
 from .._karpenter.fleet import Fleet, seniority
+from .._karpenter.machine import Machine
 from .._kubernetes import objects
 from .._kubernetes.objects import Object
 
@@ -15,6 +21,24 @@ NO_FINALIZER = (
     "NoTerminationFinalizer",
     f"Its claim lacks the {keys.TERMINATION_FINALIZER} finalizer, so nothing would drain it",
 )
+
+APPROVAL_ARGUMENTS: dict[str, Object] = {"approved_uids": {"type": "list", "elements": "str"}}
+
+
+class Approval(NamedTuple):
+    """The machines that an approved plan lets a step start to take away. None means that there is no plan."""
+
+    uids: frozenset[str] | None = None
+
+    @classmethod
+    def parse(cls, params: Mapping[str, Any]) -> Approval:
+        return cls(parsing.names(params.get("approved_uids")))
+
+    def objection(self, machine: Machine) -> Blocker | None:
+        """Ask before any limit is counted, so that the step chooses among the approved machines."""
+        if self.uids is None or objects.uid(machine.claim or machine.node or {}) in self.uids:
+            return None
+        return Blocker("NotInPlan", machine.title, "the approved plan does not have it")
 
 
 def in_batches(plan: Plan, deletions: list[Change]) -> None:
