@@ -1,5 +1,7 @@
 """Short ways to look at an object in an assertion."""
 
+import json
+
 
 def conditions(obj):
     return {entry["type"]: entry for entry in obj.get("status", {}).get("conditions", [])}
@@ -20,3 +22,11 @@ def labels(obj):
 
 def annotations(obj):
     return obj["metadata"].get("annotations", {})
+
+
+def ledger_section(config_map, section):
+    return json.loads((config_map or {}).get("data", {}).get(section, "{}"))
+
+
+def history_lines(config_map):
+    return [json.loads(line) for line in (config_map or {}).get("data", {}).get("history", "").splitlines()]

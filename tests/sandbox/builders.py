@@ -1,6 +1,7 @@
 """Objects for unit tests, the real server, the demo and the benchmark alike."""
 
 import hashlib
+import json
 from datetime import datetime, timedelta, timezone
 
 POOL = "karpenter.sh/nodepool"
@@ -10,6 +11,7 @@ INITIALIZED = "karpenter.sh/initialized"
 DO_NOT_DISRUPT = "karpenter.sh/do-not-disrupt"
 DISRUPTED = "karpenter.sh/disrupted"
 MARK = "nodeops.karpenter/tainted"
+LEDGER = "nodeops-karpenter"
 UNREGISTERED = {"key": "karpenter.sh/unregistered", "effect": "NoExecute"}
 NODE_CLASS = {"group": "karpenter.k8s.aws", "kind": "EC2NodeClass", "name": "default"}
 SIZE = {"cpu": "4", "memory": "16Gi", "pods": "110"}
@@ -281,6 +283,12 @@ def pdb(name, selector, allowed=0, namespace="default", status=None, **spec):
     return _object(
         "policy/v1", "PodDisruptionBudget", name, metadata={"namespace": namespace}, spec=spec, status=status
     )
+
+
+def ledger(version="1", **sections):
+    """A section is its records by name, or the very text to store."""
+    data = {name: text if isinstance(text, str) else json.dumps(text) for name, text in sections.items()}
+    return _object("v1", "ConfigMap", LEDGER, metadata={"namespace": "kube-system"}, data={"version": version, **data})
 
 
 def karpenter_lease(minutes_ago=0, holder="karpenter-0", seconds=600):

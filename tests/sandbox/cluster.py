@@ -9,8 +9,9 @@ from itertools import islice
 
 import urllib3
 
+from ..looks import history_lines, ledger_section
 from . import binaries
-from .builders import JustNow, ago
+from .builders import LEDGER, JustNow, ago
 from .etcd import Etcd
 from .waiting import eventually
 
@@ -44,6 +45,7 @@ PATHS = {
 FLEET_KINDS = tuple(PATHS)
 PATHS |= {
     "CustomResourceDefinition": "/apis/apiextensions.k8s.io/v1/customresourcedefinitions",
+    "ConfigMap": "/api/v1{}/configmaps",
     "Namespace": "/api/v1/namespaces",
     "ServiceAccount": "/api/v1{}/serviceaccounts",
     "RuntimeClass": "/apis/node.k8s.io/v1/runtimeclasses",
@@ -149,7 +151,15 @@ class Cluster:
     def delete(self, kind, name, namespace="default"):
         self.must("DELETE", path_of(kind, name, namespace), {"gracePeriodSeconds": 0})
 
+    def ledger(self, section):
+        return ledger_section(self.get("ConfigMap", LEDGER, "kube-system"), section)
+
+    def history(self):
+        return history_lines(self.get("ConfigMap", f"{LEDGER}-history", "kube-system"))
+
     def clear(self):
+        for name in (LEDGER, f"{LEDGER}-history"):
+            self.call("DELETE", path_of("ConfigMap", name, "kube-system"))
         self._remove_fleet()
         if self.kubelets:
             # A controller can make one more pod before it learns that the owner has gone. Events may trail in later.

@@ -12,6 +12,7 @@ KINDS = {
     for kind in (
         *("NodeClaim", "NodePool", "Node", "Pod", "PodDisruptionBudget", "Lease", "Event", "CSINode"),
         *("PersistentVolumeClaim", "PersistentVolume", "StorageClass", "VolumeAttachment"),
+        *("ConfigMap", "SelfSubjectReview", "Deployment", "StatefulSet", "ReplicaSet"),
     )
 }
 
@@ -21,6 +22,7 @@ class MemoryApi:
 
     server = "memory"
     context = ""
+    user = "tester"
     concurrency = 1
 
     def __init__(self, now, *, has_pool_crd):
@@ -51,7 +53,13 @@ class MemoryApi:
         if kind == "Event":
             self.events.append((request.body["involvedObject"]["name"], request.body["reason"]))
             return request.body
+        if kind == "SelfSubjectReview":
+            return {"status": {"userInfo": {"username": self.user}}}
         obj = self.objects.get((kind, request.name))
+        if request.is_apply:
+            return obj or self._create(request.body)
+        if request.verb == "create" and not request.subresource:
+            return self._create(request.body)
         if obj is None:
             raise RequestFailed("not found", 404)
         if request.verb == "get":
@@ -59,6 +67,14 @@ class MemoryApi:
         if request.verb == "patch":
             return self._patch(obj, request.body)
         return self._evict(obj, request.body) if request.is_eviction else self._delete(obj, request.body)
+
+    def _create(self, body):
+        name = body["metadata"]["name"]
+        if (body["kind"], name) in self.objects:
+            raise RequestFailed("already exists", 409)
+        created = self.now.strftime("%Y-%m-%dT%H:%M:%SZ")
+        identity = {"uid": f"uid-{name}", "resourceVersion": "0", "generation": 1, "creationTimestamp": created}
+        return self._store(copy.deepcopy({**body, "metadata": body["metadata"] | identity}))
 
     def _patch(self, obj, patch):
         if patch["metadata"]["resourceVersion"] != _version(obj):
@@ -112,6 +128,8 @@ def _version(obj):
 def _is_selected(obj, query):
     field, _, value = query.get("fieldSelector", "").partition("=")
     if field == "spec.nodeName" and obj["spec"].get("nodeName", "") != value:
+        return False
+    if field == "metadata.name" and obj["metadata"]["name"] != value:
         return False
     labels = obj["metadata"].get("labels", {})
     for term in filter(None, query.get("labelSelector", "").split(",")):

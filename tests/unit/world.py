@@ -6,6 +6,7 @@ from datetime import datetime, timedelta, timezone
 from ansible_collections.nodeops.karpenter.plugins.module_utils._cluster.client import Client
 from ansible_collections.nodeops.karpenter.plugins.module_utils._common.errors import Forbidden
 
+from .. import looks
 from ..looks import taint_keys
 from ..sandbox.builders import DISRUPTED
 from ..steps import prepare
@@ -13,6 +14,7 @@ from .memory import MemoryApi
 
 # A Wednesday.
 NOW = datetime(2026, 3, 4, 12, 0, tzinfo=timezone.utc)
+_NO_WRITES = ("events", "selfsubjectreviews")
 
 
 class Killed(BaseException):
@@ -42,6 +44,12 @@ class World(MemoryApi):
     def pool(self, name="default"):
         return self.objects["NodePool", name]
 
+    def ledger(self, section):
+        return looks.ledger_section(self.objects.get(("ConfigMap", "nodeops-karpenter")), section)
+
+    def history(self):
+        return looks.history_lines(self.objects.get(("ConfigMap", "nodeops-karpenter-history")))
+
     def tainted(self, key=DISRUPTED):
         return [node["metadata"]["name"].removeprefix("node-") for node in self.all("Node") if key in taint_keys(node)]
 
@@ -54,7 +62,7 @@ class World(MemoryApi):
 
     @property
     def writes(self):
-        return [request for request in self.requests if request.method != "GET" and request.plural != "events"]
+        return [request for request in self.requests if request.method != "GET" and request.plural not in _NO_WRITES]
 
     def pass_time(self, **length):
         self.now += timedelta(**length)

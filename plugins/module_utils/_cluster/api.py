@@ -50,6 +50,7 @@ class Request(NamedTuple):
     query: Mapping[str, Any] = {}
     body: Any = None
     metadata_only: bool = False
+    is_apply: bool = False
 
     @property
     def is_eviction(self) -> bool:
@@ -88,7 +89,9 @@ class Request(NamedTuple):
         accept = "application/json"
         if self.metadata_only:
             accept = f"application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,{accept}"
-        content_type = "application/merge-patch+json" if self.verb == "patch" else "application/json"
+        content_type = "application/json"
+        if self.verb == "patch":
+            content_type = "application/apply-patch+yaml" if self.is_apply else "application/merge-patch+json"
         return {"Accept": accept, "Content-Type": content_type, "User-Agent": "nodeops.karpenter"}
 
 

@@ -9,7 +9,7 @@ from .._common.errors import Failure, Forbidden, InvalidOption, RequestFailed
 from .._common.parsing import shown
 from .._engine.snapshot import Listed
 from .._kubernetes.objects import Object
-from .._kubernetes.sources import Source
+from .._kubernetes.sources import OWN_IDENTITY, Source
 from .api import Api, Request
 
 PAGE_SIZE = 500
@@ -30,10 +30,13 @@ def list_each(api: Api, sources: list[Source]) -> dict[Source, Listed]:
     raise Failure(f"The list of {plural} expired {_RESTARTS} times before its last page. Check the server's load.")
 
 
-def get(api: Api, source: Source, name: str, tries: int) -> Object | None:
-    """An object that has no namespace as it is now, or None if it is gone."""
+def get(api: Api, source: Source, obj: Object, tries: int) -> Object | None:
+    """The object of that name as it is now, or None if it is gone."""
+    metadata = obj["metadata"]
+    namespace = metadata.get("namespace", "")
+    request = Request("get", source.api_version, source.plural, metadata["name"], namespace=namespace)
     try:
-        latest: Object = source.trim(api.send(Request("get", source.api_version, source.plural, name), tries))
+        latest: Object = source.trim(api.send(request, tries))
     except RequestFailed as error:
         if error.status == 404:
             return None
@@ -67,7 +70,19 @@ def _items(api: Api, source: Source, page: Object) -> list[Any]:
             page = following.result()
 
 
+def _own_identity(api: Api) -> Object:
+    """A list of one, or of none from a server that is too old to say who we are."""
+    body = {"apiVersion": OWN_IDENTITY.api_version, "kind": OWN_IDENTITY.kind}
+    try:
+        items = [api.send(Request("create", OWN_IDENTITY.api_version, OWN_IDENTITY.plural, body=body), tries=2)]
+    except RequestFailed:
+        items = []
+    return {"metadata": {}, "items": items}
+
+
 def _page(api: Api, source: Source, token: str = "") -> Object:
+    if source == OWN_IDENTITY:
+        return _own_identity(api)
     query = {
         "limit": PAGE_SIZE if source.paged else None,
         "resourceVersion": "0" if source.cached else None,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .._common.errors import Declined, Failure, RequestFailed, ServerTrouble
-from .._engine.operations import Delete, Evict, Fate, Operation, Patch, Receipt
+from .._engine.operations import Create, Delete, Evict, Fate, Operation, Patch, Receipt
 from .._kubernetes import objects
 from .._kubernetes.objects import Object
 from . import patches, read
@@ -11,12 +11,15 @@ from .api import TRIES, Api, Request
 
 # By default the server parses a patched object strictly, only to send warnings that we would not read.
 _NO_FIELD_WARNINGS = {"fieldValidation": "Ignore"}
+_FIELD_MANAGER = {"fieldManager": "nodeops.karpenter"}
 _MAY_BE_A_RACE = (404, 409)
 # No reply, or a gateway's timeout: the server may still be at work on the request.
 _UNANSWERED = (0, 504)
 
 
 def send(api: Api, operation: Operation) -> Receipt:
+    if isinstance(operation, Create):
+        return _create(api, operation)
     if operation.source.kind == "Pod":
         return _remove_pod(api, operation)
     try:
@@ -37,6 +40,24 @@ def send(api: Api, operation: Operation) -> Receipt:
     return Receipt(Fate.LANDED, latest, is_own_version=True)
 
 
+def _create(api: Api, operation: Create) -> Receipt:
+    source, metadata = operation.source, operation.before["metadata"]
+    body = {"apiVersion": source.api_version, "kind": source.kind, **operation.before}
+    request = Request("create", source.api_version, source.plural, namespace=metadata.get("namespace", ""), body=body)
+    if operation.by_apply:
+        request = request._replace(verb="patch", name=metadata["name"], query=_FIELD_MANAGER, is_apply=True)
+    try:
+        latest = source.trim(api.send(request))
+    except RequestFailed as error:
+        if error.status != 409:
+            raise
+        return Receipt(Fate.LOST_RACE, read.get(api, source, operation.before, TRIES))
+    # An apply also succeeds on an object that someone else has made and filled in the meantime.
+    if operation.by_apply and latest.keys() != {"metadata"}:
+        return Receipt(Fate.LOST_RACE, latest)
+    return Receipt(Fate.LANDED, latest, is_own_version=True)
+
+
 def _remove_pod(api: Api, operation: Operation) -> Receipt:
     """A pod is locked by its uid alone, so a conflict means that it is gone. We may not get pods to look."""
     try:
@@ -51,7 +72,7 @@ def _remove_pod(api: Api, operation: Operation) -> Receipt:
 
 
 def _after_conflict(api: Api, operation: Operation, error: RequestFailed) -> Receipt:
-    latest = read.get(api, operation.source, objects.name(operation.before), TRIES)
+    latest = read.get(api, operation.source, operation.before, TRIES)
     if latest and objects.version(latest) == objects.version(operation.before):
         raise error
     # After a lost reply, the race that we lost may have been against our own first try.
@@ -63,7 +84,7 @@ def _after_lost_replies(api: Api, operation: Operation, error: ServerTrouble) ->
     if not error.may_have_landed:
         raise error
     try:
-        latest = read.get(api, operation.source, objects.name(operation.before), tries=2)
+        latest = read.get(api, operation.source, operation.before, tries=2)
     except Failure:
         raise ServerTrouble(f"{error} The write may have landed.", error.status, may_have_landed=True) from None
     if not _has_landed(operation, latest):
@@ -96,6 +117,6 @@ def _request(operation: Operation) -> Request:
         identity = {"name": metadata["name"], "namespace": metadata["namespace"]}
         eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": identity, "deleteOptions": options}
         return request._replace(verb="create", subresource="eviction", body=eviction)
-    if operation.grace_seconds is not None:
+    if isinstance(operation, Delete) and operation.grace_seconds is not None:
         options["gracePeriodSeconds"] = operation.grace_seconds
     return request._replace(verb="delete", body=options)

@@ -13,7 +13,7 @@ from .._kubernetes import objects
 from .._kubernetes.objects import Object
 from .._kubernetes.sources import Source
 from .cluster import Cluster
-from .operations import Fate, Operation, Receipt
+from .operations import Fate, Operation, Patch, Receipt
 from .plan import Change, Key
 from .progress import Progress
 
@@ -101,13 +101,14 @@ class Batch:
 
     def _send_in_order(self, attempt: Attempt) -> None:
         change = attempt.change
-        written: dict[str, Object] = {}
+        written: dict[tuple[str, str, str], Object] = {}
         for operation in change.operations:
             is_last = operation is change.operations[-1]
             if self._health.outage or (is_last and not self._pool_is_settled(change.pool_change)):
                 return
-            uid = objects.uid(operation.before)
-            receipt = self._cluster.send(_locked_on(operation, written.get(uid)))
+            metadata = operation.before["metadata"]
+            target = operation.source.kind, metadata.get("namespace", ""), metadata["name"]
+            receipt = self._cluster.send(_locked_on(operation, written.get(target)))
             self._health.note_answer(change.subject.node_pool)
             self._remember(operation, receipt)
             if receipt.fate is not Fate.LANDED:
@@ -115,7 +116,7 @@ class Batch:
                 return
             attempt.landed.append(operation)
             if receipt.latest and receipt.is_own_version:
-                written[uid] = receipt.latest
+                written[target] = receipt.latest
         attempt.fate = Fate.LANDED
 
     def _remember(self, operation: Operation, receipt: Receipt) -> None:
@@ -151,4 +152,9 @@ def _locked_on(operation: Operation, written: Object | None) -> Operation:
     """A change's second write to an object is locked on the version that its first one made."""
     if written is None:
         return operation
-    return operation._replace(before=objects.at_version(operation.before, objects.version(written)))
+    # An object that the first write made had no uid when it was planned.
+    uid = objects.uid(written)
+    locked = objects.edited(operation.before, "metadata", uid=uid, resourceVersion=objects.version(written))
+    if isinstance(operation, Patch):
+        return operation._replace(before=locked, after=objects.edited(operation.after, "metadata", uid=uid))
+    return operation._replace(before=locked)

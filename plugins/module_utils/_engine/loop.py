@@ -14,7 +14,7 @@ from .._kubernetes.sources import Source
 from .batch import Attempt, Batch, Health
 from .cluster import Cluster
 from .operations import Fate, Operation
-from .plan import Action, Change, Key, Plan, Subject, Then
+from .plan import Action, Change, Key, Plan, Record, Subject, Then
 from .progress import Progress, Refusal
 from .snapshot import Listed, Snapshot, Timing, Unread
 
@@ -37,6 +37,7 @@ class Outcome:
     last_snapshot: Snapshot | None = None
     changes: dict[Key, Change] = field(default_factory=dict)
     operations: list[Operation] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)
     # Each with a reason and a message.
     errors: dict[Subject, tuple[str, str]] = field(default_factory=dict)
     warnings: dict[str, dict[str, None]] = field(default_factory=dict)
@@ -106,9 +107,13 @@ class _Run:
             self._record(attempt)
         self._stop_if_hopeless(attempts)
 
+        all_landed = all(attempt.fate is Fate.LANDED for attempt in attempts)
         if plan.then is Then.FINISH:
             self._take_in(batch.latest)
-            return any(attempt.fate is not Fate.LANDED for attempt in attempts)
+            return not all_landed
+        if plan.then is Then.PLAN_AGAIN and all_landed:
+            self._take_in(batch.latest)
+            return True
         if not changes:
             self._progress.waits += 1
             self._cluster.wait(_WAIT_SECONDS)
@@ -146,8 +151,8 @@ class _Run:
             for view in [view for view in self._lists if view.kind == source.kind]:
                 del self._lists[view]
             if isinstance(known, list):
-                items = (by_name.get(objects.name(item), item) for item in known)
-                self._lists[source] = [item for item in items if item is not None]
+                items = {**{objects.name(item): item for item in known}, **by_name}
+                self._lists[source] = [item for item in items.values() if item is not None]
 
     def _open_changes(self, plan: Plan) -> list[Change]:
         pool_changes = [change.pool_change for change in plan.changes if change.pool_change]
@@ -176,10 +181,14 @@ class _Run:
             self._fail(change, attempt.error)
         elif attempt.fate is Fate.LANDED:
             self._progress.done.add(change.action, key)
-            self._outcome.changes[key] = change
+            for entry in change.entries:
+                self._progress.done.add(entry.action, entry.subject.key)
+                self._outcome.changes[entry.subject.key] = entry
+                if entry.record:
+                    self._outcome.records.append(entry.record)
         elif attempt.fate is Fate.DECLINED:
             self._progress.declined[key] = Refusal(self._cluster.now, attempt.explanation)
-        elif attempt.landed:
+        elif attempt.landed and change.stands_for is None:
             kinds = " and ".join(operation.source.kind for operation in attempt.landed)
             partly = change._replace(action=PARTLY_WRITTEN, message=f"Only the {kinds} was written by this run")
             self._outcome.changes.setdefault(key, partly)
@@ -194,5 +203,6 @@ class _Run:
         self._outcome.errors.setdefault(change.subject, (reason, str(error)))
 
     def _note_prediction(self, change: Change) -> None:
-        self._outcome.changes[change.subject.key] = change._replace(message=change.preview or change.message)
+        for entry in change.entries:
+            self._outcome.changes[entry.subject.key] = entry._replace(message=entry.preview or entry.message)
         self._outcome.operations += change.operations

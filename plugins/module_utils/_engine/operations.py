@@ -30,8 +30,17 @@ class Evict(NamedTuple):
     before: Object
 
 
+class Create(NamedTuple):
+    """`before` is the object to make. If one of its name exists, the race is lost."""
+
+    source: Source
+    before: Object
+    # RBAC can limit a server-side apply to one name, and a POST to none. The object must then have only metadata.
+    by_apply: bool = False
+
+
 # ansible-test's pylint does not know that classes can be joined with |.
-Operation = Union[Patch, Delete, Evict]  # noqa: UP007
+Operation = Union[Patch, Delete, Evict, Create]  # noqa: UP007
 
 
 class Fate(Enum):

@@ -46,6 +46,17 @@ class Event(NamedTuple):
     message: str = ""
 
 
+class Record(NamedTuple):
+    """A line for the history, which gets its time and its user when it is written."""
+
+    action: str
+    reason: str
+    node_pool: str = ""
+    claim: str = ""
+    node: str = ""
+    provider_id: str = ""
+
+
 class Change(NamedTuple):
     """Operations that are sent in order. The last marks the step as done, so a killed run is finished by the next."""
 
@@ -59,6 +70,13 @@ class Change(NamedTuple):
     pool_change: Change | None = None
     # The message for a check run, where `message` would claim that it has happened.
     preview: str = ""
+    record: Record | None = None
+    # What the result lists in place of this change, where one write is made for many subjects, or for none.
+    stands_for: tuple[Change, ...] | None = None
+
+    @property
+    def entries(self) -> tuple[Change, ...]:
+        return (self,) if self.stands_for is None else self.stands_for
 
 
 class Waiting(NamedTuple):
@@ -75,6 +93,8 @@ class Then(Enum):
 
     # Stop, unless a change did not land. Then plan again on what the writes have shown.
     FINISH = auto()
+    # Plan again on what the writes have shown, or on a fresh read if one of them did not land.
+    PLAN_AGAIN = auto()
     # Read everything afresh, and plan again.
     READ_AGAIN = auto()
     # Something else is about to act: give it a moment, then read afresh and plan again.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from .objects import Object
+from .objects import Object, field
 
 
 class Source(NamedTuple):
@@ -21,6 +21,8 @@ class Source(NamedTuple):
     paged: bool = True
     # From the server's memory, which is cheap on any server and can be behind.
     cached: bool = False
+    # Tells a second, later read of a list from the first.
+    again: bool = False
 
 
 def keeping(**wanted: tuple[str, ...]) -> Callable[[Object], Object]:
@@ -43,6 +45,10 @@ def _name_only(obj: Object) -> Object:
 
 def _storage_class(obj: Object) -> Object:
     return {**_name_only(obj), "provisioner": obj["provisioner"]}
+
+
+def _user_name(review: Object) -> str:
+    return str(field(review, "status", "userInfo", "username") or "")
 
 
 def names_matching(source: Source, label_selector: str) -> Source:
@@ -74,3 +80,4 @@ VOLUME_ATTACHMENTS = Source(
 )
 STORAGE_CLASSES = Source("StorageClass", "storage.k8s.io/v1", "storageclasses", _storage_class)
 CSI_NODES = Source("CSINode", "storage.k8s.io/v1", "csinodes", keeping(spec=("drivers",)))
+OWN_IDENTITY = Source("SelfSubjectReview", "authentication.k8s.io/v1", "selfsubjectreviews", _user_name)

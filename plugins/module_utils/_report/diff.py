@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from .._common.prose import shortened
-from .._engine.operations import Evict, Operation, Patch
+from .._engine.operations import Create, Evict, Operation, Patch
 from .._karpenter import status
 from .._kubernetes import conditions, objects, taints
 from .._kubernetes.objects import Object
@@ -33,6 +33,8 @@ def _entry(operation: Operation) -> Object:
     obj = operation.before
     name = objects.namespaced_name(obj) if "namespace" in obj["metadata"] else objects.name(obj)
     title = f"{operation.source.kind}/{name}"
+    if isinstance(operation, Create):
+        return {"before_header": title, "after_header": f"{title} (created)", "before": "", "after": f"{title}\n"}
     if not isinstance(operation, Patch):
         fate = "evicted" if isinstance(operation, Evict) else "deleted"
         return {"before_header": title, "after_header": f"{title} ({fate})", "before": f"{title}\n", "after": ""}
@@ -60,7 +62,12 @@ def _facts(obj: Object) -> list[str]:
         *(f"owner {owner['kind']}/{owner['name']}" for owner in objects.owners(obj)),
         *(f"label {key}={value}" for key, value in objects.labels(obj).items()),
         *(f"annotation {key}={value}" for key, value in objects.annotations_of(obj).items()),
+        *(f"{key} {line.rstrip(',')}" for key, text in obj.get("data", {}).items() for line in _records(text)),
     ]
+
+
+def _records(text: str) -> list[str]:
+    return [line for line in text.splitlines() if line not in ("{", "}")]
 
 
 def _condition(obj: Object, type_: str) -> str:
