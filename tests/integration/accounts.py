@@ -56,6 +56,6 @@ def _renamed(obj, name):
 
 def _wait_for_rules(cluster, token, rules, namespace):
     for rule in rules:
-        if "resourceNames" not in rule:
-            for verb, resource, group in product(rule["verbs"], rule["resources"], rule["apiGroups"]):
-                cluster.wait_until_allowed(token, verb, resource, group, namespace)
+        name = rule.get("resourceNames", [""])[0]
+        for verb, resource, group in product(rule["verbs"], rule["resources"], rule["apiGroups"]):
+            cluster.wait_until_allowed(token, verb, resource, group, namespace, name)

@@ -4,6 +4,7 @@ import base64
 import json
 import socket
 import ssl
+from contextlib import contextmanager
 
 import pytest
 import trustme
@@ -87,10 +88,13 @@ def test_a_dead_webhook_over_one_pool_keeps_no_other_node_from_registering(clust
     assert (result["counts"]["errors"], "failed calling webhook" in result["msg"]) == (30, True)
 
 
-def test_a_write_that_a_webhook_undoes_is_an_error_and_leaves_no_event(cluster, engine):
-    def keep_the_taints(call):
+@contextmanager
+def rewriting_taints(cluster, taints_for):
+    """A webhook that gives each covered Node the taints that `taints_for` makes of the request."""
+
+    def rewrite(call):
         request = call.json()["request"]
-        patch = [{"op": "add", "path": "/spec/taints", "value": request["oldObject"]["spec"].get("taints", [])}]
+        patch = [{"op": "add", "path": "/spec/taints", "value": taints_for(request)}]
         response = {
             "uid": request["uid"],
             "allowed": True,
@@ -102,10 +106,34 @@ def test_a_write_that_a_webhook_undoes_is_an_error_and_leaves_no_event(cluster, 
 
     authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     authority.issue_cert("127.0.0.1").configure_cert(tls)
-    cluster.create(b.pool(), b.claim("new"), b.node("new", labels=COVERED), b.running("a", labels=COVERED))
-    with serving(keep_the_taints, tls) as webhook:
+    with serving(rewrite, tls) as webhook:
         bundle = base64.b64encode(authority.cert_pem.bytes()).decode()
         add_webhook(cluster, "MutatingWebhookConfiguration", url=webhook.url, caBundle=bundle)
+        yield
+
+
+@pytest.mark.parametrize("key", [b.DISRUPTED, "example.com/drain"])
+def test_a_taint_whose_time_a_webhook_strips_is_still_ours_and_can_be_released(cluster, engine, key):
+    seen = []
+
+    def without_times(request):
+        seen.append(request)
+        return [b.taint(taint["key"], taint["effect"]) for taint in request["object"]["spec"].get("taints", [])]
+
+    cluster.create(b.pool(), b.running("a", labels=COVERED))
+    with rewriting_taints(cluster, without_times):
+        eventually(lambda: try_to_untaint(cluster, "node-a") and seen)
+        first, second = (engine("disruption_taint", names=["a"], key=key) for _ in range(2))
+        assert cluster.get("Node", "node-a")["spec"]["taints"] == [b.taint(key)]
+        assert (by_name(first["changes"], "action"), first["tainted"]) == ({"node-a": "tainted"}, ["node-a"])
+        assert (second["changed"], second["waiting"], second["tainted"]) == (False, [], ["node-a"])
+        engine("disruption_taint", names=["a"], key=key, state="absent")
+    assert tainted(cluster, key) == []
+
+
+def test_a_write_that_a_webhook_undoes_is_an_error_and_leaves_no_event(cluster, engine):
+    cluster.create(b.pool(), b.claim("new"), b.node("new", labels=COVERED), b.running("a", labels=COVERED))
+    with rewriting_taints(cluster, lambda request: request["oldObject"]["spec"].get("taints", [])):
         eventually(lambda: taint_keys(try_to_untaint(cluster, "node-new")[1]))
         results = [engine("registration"), engine("registration"), engine("disruption_taint", names=["a"])]
     for result in results:

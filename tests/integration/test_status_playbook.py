@@ -75,7 +75,7 @@ def test_a_check_run_writes_every_node_to_the_files_and_registers_only_the_limit
         assert cluster.url in text
         assert token not in text
         assert TEMPLATE in text or form == ".csv"
-    assert "deploy/kubernetes/verdicts" in output
+    assert "may not list" not in output
     names = [node["name"] for node in json.loads(files[".json"])["nodes"]]
     assert len(names) == 6
     assert [row["name"] for row in csv.DictReader(files[".csv"].splitlines())] == names

@@ -168,11 +168,13 @@ class Cluster:
     def token_of(self, account, namespace="default"):
         return self.must("POST", path_of("ServiceAccount", account, namespace) + "/token", {})["status"]["token"]
 
-    def may(self, token, verb, resource, group="", namespace=""):
+    def may(self, token, verb, resource, group="", namespace="", name=""):
         plural, _, subresource = resource.partition("/")
         asked = {"verb": verb, "resource": plural, "subresource": subresource, "group": group, "namespace": namespace}
         path = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews"
-        return self.call("POST", path, {"spec": {"resourceAttributes": asked}}, token=token)[1]["status"]["allowed"]
+        return self.call("POST", path, {"spec": {"resourceAttributes": asked | {"name": name}}}, token=token)[1][
+            "status"
+        ]["allowed"]
 
     def wait_until_allowed(self, token, *question):
         """The authorizer learns of a new binding a moment after it is created."""

@@ -24,7 +24,10 @@ rules:
     resources: [nodes]
     verbs: [get, list, patch]
   - apiGroups: [""]
-    resources: [pods]
+    resources: [pods, persistentvolumeclaims, persistentvolumes]
+    verbs: [list]
+  - apiGroups: [apps]
+    resources: [deployments, replicasets, statefulsets]
     verbs: [list]
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]
@@ -56,7 +59,7 @@ metadata:
 rules:
   - apiGroups: [""]
     resources: [events]
-    verbs: [create]
+    verbs: [create, list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -67,6 +70,32 @@ roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
   name: karpenter-reconciler-events
+subjects:
+  - kind: ServiceAccount
+    name: karpenter-reconciler
+    namespace: karpenter-reconciler
+---
+# The ledger and its history. A server-side apply makes them, and that needs "create" for these names alone.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: karpenter-reconciler-ledger
+  namespace: kube-system
+rules:
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [nodeops-karpenter, nodeops-karpenter-history]
+    verbs: [get, list, patch, create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: karpenter-reconciler-ledger
+  namespace: kube-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: karpenter-reconciler-ledger
 subjects:
   - kind: ServiceAccount
     name: karpenter-reconciler

@@ -32,8 +32,6 @@ _OVERLAYS = {
     ("delete", "pods"): ["termination"],
     ("delete", "nodes"): ["termination"],
     ("list", "volumeattachments"): ["termination", "verdicts"],
-    ("list", "persistentvolumeclaims"): ["termination", "verdicts"],
-    ("list", "events"): ["verdicts"],
     ("patch", "nodepools"): ["pause"],
 }
 

@@ -62,9 +62,11 @@ def unfinished_stage(machine: Machine) -> Condition | None:
     return min(unfinished, key=lambda stage: not stage.reason, default=None)
 
 
-def of_node(machine: Machine) -> Iterator[Blocker]:
-    if machine.do_not_disrupt:
-        yield Blocker("NodeDoNotDisrupt", machine.title, f"it is annotated {keys.DO_NOT_DISRUPT_ANNOTATION}")
+def of_node(machine: Machine, *, for_karpenter: bool = False) -> Iterator[Blocker]:
+    """Karpenter obeys do-not-disrupt only in lower case, and whoever holds it. Our steps obey the user's."""
+    if machine.do_not_disrupt if for_karpenter else machine.is_protected:
+        cause = "" if machine.is_protected else f", for a {' and a '.join(sorted(machine.holders))}"
+        yield Blocker("NodeDoNotDisrupt", machine.title, f"it is annotated {keys.DO_NOT_DISRUPT_ANNOTATION}{cause}")
     if keys.NODE_POOL_LABEL not in machine.labels:
         yield Blocker("NoNodePoolLabel", machine.title, f"it has no {keys.NODE_POOL_LABEL} label")
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from .._engine.plan import Key, Subject
 from .._kubernetes import conditions, objects, quantities, taints
 from .._kubernetes.objects import Object, field
-from . import claims, keys, ownership, readiness
+from . import claims, holders, keys, ownership, readiness
 
 
 class Machine:
@@ -66,7 +66,19 @@ class Machine:
 
     @property
     def do_not_disrupt(self) -> bool:
-        return self.annotations.get(keys.DO_NOT_DISRUPT_ANNOTATION) == "true"
+        """As Karpenter reads the annotation, whoever holds it."""
+        return holders.stops_karpenter(self._view)
+
+    @cached_property
+    def holders(self) -> frozenset[str]:
+        """Who holds its do-not-disrupt. Until it registers, either object may have the annotation."""
+        bearers = [self._view] if self.registered else [self.claim, self.node]
+        return frozenset(holder for obj in bearers if obj for holder in holders.of(obj))
+
+    @property
+    def is_protected(self) -> bool:
+        """Whether the user has asked for do-not-disrupt. A pause and a maintenance hold a node in their own names."""
+        return holders.USER in self.holders
 
     @cached_property
     def ready(self) -> bool:

@@ -19,7 +19,7 @@ class Mark(NamedTuple):
 
     def matches_taint_on(self, node: Object) -> bool:
         taint = taints.find(taints.of(node), taints.no_schedule(self.key))
-        return taint is not None and taint.get("timeAdded") == self.time_added
+        return taint is not None and taint.get("timeAdded", "") == self.time_added
 
 
 def read(node: Object) -> Mark | None:
@@ -32,9 +32,20 @@ def read(node: Object) -> Mark | None:
 
 def with_our_taint(node: Object, owner: str, key: str, now: datetime) -> Object:
     time_added = format_time(now)
-    mark = json.dumps({"owner": owner, "key": key, "timeAdded": time_added})
     node = edited(node, "spec", taints=[*taints.of(node), {**taints.no_schedule(key), "timeAdded": time_added}])
-    return objects.with_annotation(node, keys.TAINTED_ANNOTATION, mark)
+    return _with_mark(node, Mark(owner, key, time_added))
+
+
+def with_mark_as_stored(node: Object) -> Object:
+    """For a taint that we have just written, and whose timeAdded a webhook removed or changed."""
+    mark = read(node)
+    taint = taints.find(taints.of(node), taints.no_schedule(mark.key)) if mark else None
+    return _with_mark(node, mark._replace(time_added=taint.get("timeAdded", ""))) if mark and taint else node
+
+
+def _with_mark(node: Object, mark: Mark) -> Object:
+    stored = json.dumps({"owner": mark.owner, "key": mark.key, "timeAdded": mark.time_added})
+    return objects.with_annotation(node, keys.TAINTED_ANNOTATION, stored)
 
 
 def without_taint(node: Object, key: str) -> Object:

@@ -122,5 +122,5 @@ def held(subject: Subject, causes: list[Blocker], **details: object) -> Waiting:
 def warn_of_void_protections(plan: Plan, residents: Residents, machines: Iterable[Machine]) -> None:
     known = filter(residents.knows, machines)
     if void := [name for machine in known for name in blockers.void_protections(machine, residents)]:
-        rule = 'Only "true" protects, or on a pod a duration such as 48h'
-        plan.warn(f"{rule}, so {keys.DO_NOT_DISRUPT_ANNOTATION} has no effect on", *void)
+        rule = 'Karpenter obeys only "true", or on a pod a duration such as 48h'
+        plan.warn(f"{rule}, so it ignores {keys.DO_NOT_DISRUPT_ANNOTATION} on", *void)

@@ -18,6 +18,7 @@ def tokens(server):
     server.wait_until_allowed(writer, "create", "events", "", "default")
     for token in (writer, reader):
         server.wait_until_allowed(token, "list", "nodes")
+        server.wait_until_allowed(token, "list", "configmaps", "", "kube-system", "nodeops-karpenter")
     return writer, reader
 
 

@@ -7,11 +7,19 @@ import pytest
 import yaml
 
 from ...sandbox import builders as b
-from ..accounts import KUBERNETES, READER, WRITER, rendered, token_with
-from ..release import FOLDER as RELEASE
+from ...sandbox.cluster import path_of
+from ..accounts import KUBERNETES, READER, WRITER, token_with
 
 OVERLAYS = ("owner-references", "pause", "termination", "verdicts")
-VOLUMES = {"list persistentvolumeclaims", "list volumeattachments.storage.k8s.io"}
+VOLUMES = {"list volumeattachments.storage.k8s.io"}
+LEDGERS = "nodeops-karpenter nodeops-karpenter-history"
+READS = {
+    *(f"list {kind}" for kind in ("nodes", "pods", "persistentvolumeclaims", "persistentvolumes")),
+    *(f"list {kind}.apps" for kind in ("deployments", "replicasets", "statefulsets")),
+    *(f"list {kind}.karpenter.sh" for kind in ("nodeclaims", "nodepools")),
+    "list poddisruptionbudgets.policy",
+    "list leases.coordination.k8s.io karpenter-leader-election",
+}
 
 
 def permissions(cluster, token, namespace="default"):
@@ -25,9 +33,37 @@ def permissions(cluster, token, namespace="default"):
     }
 
 
-def test_the_base_grants_exactly_what_the_last_release_did(cluster):
-    grants = [obj for obj in rendered(cluster, KUBERNETES) if obj["apiVersion"].startswith("rbac.")]
-    assert grants == yaml.safe_load((RELEASE / "rbac.yml").read_text())
+def granted(cluster, token, namespace):
+    """Less what every account has."""
+    cluster.call("POST", path_of("ServiceAccount"), {"metadata": {"name": "nobody"}})
+    return permissions(cluster, token, namespace) - permissions(cluster, cluster.token_of("nobody"), namespace)
+
+
+def test_the_reconciler_has_these_permissions_and_no_other(cluster, tokens):
+    everywhere = READS | {
+        *(f"{verb} nodeclaims.karpenter.sh" for verb in ("get", "patch", "delete")),
+        *(f"patch {kind}/status.karpenter.sh" for kind in ("nodeclaims", "nodepools")),
+        *("get nodepools.karpenter.sh", "get nodes", "patch nodes"),
+    }
+    ledger = {f"{verb} configmaps {LEDGERS}" for verb in ("get", "list", "patch", "create")}
+    assert granted(cluster, tokens[0], "kube-public") == everywhere
+    assert granted(cluster, tokens[0], "default") == everywhere | {"create events", "list events"}
+    assert granted(cluster, tokens[0], "kube-system") == everywhere | ledger
+
+
+def test_the_read_only_account_has_these_permissions_and_no_other(cluster, tokens):
+    everywhere = READS | VOLUMES | {"list csinodes.storage.k8s.io", "list storageclasses.storage.k8s.io"}
+    ledger = {f"{verb} configmaps {LEDGERS}" for verb in ("get", "list")}
+    assert granted(cluster, tokens[1], "kube-public") == everywhere
+    assert granted(cluster, tokens[1], "default") == everywhere | {"list events"}
+    assert granted(cluster, tokens[1], "kube-system") == everywhere | ledger
+
+
+@pytest.mark.parametrize(("name", "status"), [("nodeops-karpenter", 201), ("coredns", 403)])
+def test_the_reconciler_can_make_the_ledger_and_no_other_config_map(cluster, tokens, name, status):
+    path = f"/api/v1/namespaces/kube-system/configmaps/{name}?fieldManager=test&dryRun=All"
+    empty = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}}
+    assert cluster.call("PATCH", path, empty, "application/apply-patch+yaml", token=tokens[0])[0] == status
 
 
 def test_the_accounts_have_no_more_than_they_need(cluster, tokens, module):
@@ -54,7 +90,7 @@ def test_the_accounts_have_no_more_than_they_need(cluster, tokens, module):
     [
         ("termination", {"create pods/eviction", "delete pods", "delete nodes", *VOLUMES}, set()),
         ("pause", {"patch nodepools.karpenter.sh"}, set()),
-        ("verdicts", {"list events", *VOLUMES}, {"list events", *VOLUMES}),
+        ("verdicts", VOLUMES, set()),
         ("owner-references", {"delete nodes", "update nodeclaims/finalizers.karpenter.sh"}, set()),
     ],
 )

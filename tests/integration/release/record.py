@@ -14,7 +14,6 @@ from ...sandbox import builders as b
 from ...sandbox import environment
 from ...sandbox.binaries import ROOT
 from ...sandbox.server import OWN_CRDS, running_cluster
-from ..accounts import rendered
 from ..state import KINDS
 from . import FOLDER, interface
 
@@ -32,11 +31,9 @@ def main(commit):
         os.environ.clear()
         os.environ.update(isolated, ANSIBLE_COLLECTIONS_PATH=folder, ANSIBLE_PYTHON_INTERPRETER=sys.executable)
 
-        base = rendered(cluster, release / "deploy/kubernetes")
         for name, content in {
             "interface.yml": interface.describe(Path(folder)),
             "documented.yml": _documented(release),
-            "rbac.yml": [obj for obj in base if obj["apiVersion"].startswith("rbac.")],
             "stored.yml": _stored(cluster),
         }.items():
             text = yaml.safe_dump(content, default_flow_style=None, width=120)

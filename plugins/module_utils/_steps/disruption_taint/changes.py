@@ -33,6 +33,12 @@ def taint(fleet: Fleet, machine: Machine, options: Options) -> Change:
     return Change(machine.subject, TAINTED, options.reason, message, operations, event, preview=preview)
 
 
+def mend_mark(machine: Machine, options: Options) -> Change:
+    node = machine.node or {}
+    operations = differing(Patch(NODES, node, ownership.with_mark_as_stored(node)))
+    return Change(machine.subject, TAINTED, options.reason, _about_the_taint(options, "is on"), operations)
+
+
 def confirm(machine: Machine, action: Action, options: Options, now: datetime) -> Change:
     claim = machine.claim or {}
     condition = Condition(keys.DISRUPTION_REASON, TRUE, options.reason, options.reason)

@@ -39,6 +39,8 @@ class _State(Enum):
     PENDING = auto()
     SETTLED = auto()
     FOREIGN = auto()
+    # This run wrote the taint, and the server stored it without the time that our annotation knows it by.
+    ALTERED = auto()
     UNDER_OTHER_KEY = auto()
     REMOVED_MEANWHILE = auto()
     # A write to it was refused in this run, so it gives its place to the next.
@@ -147,7 +149,8 @@ class _Round:
     def _state_of(self, machine: Machine) -> _State:
         options, progress, mark = self._options, self._progress, machine.our_taint
         if mark is None and machine.has_taint(options.key):
-            return _State.FOREIGN
+            is_ours = machine.key in progress.done[TAINTED] and options.owns(machine.node)
+            return _State.ALTERED if is_ours else _State.FOREIGN
         if mark is not None and mark.key != options.key:
             return _State.UNDER_OTHER_KEY
         if is_confirmed(machine):
@@ -168,6 +171,7 @@ class _Round:
         self._plan.returned["tainted"] += [machine.node_name for machine in by_state.get(_State.SETTLED, [])]
         for machine in by_state.get(_State.FOREIGN, []):
             self._wait_for_foreign_taint(machine)
+        self._first += (changes.mend_mark(machine, self._options) for machine in by_state.get(_State.ALTERED, []))
         for machine in by_state.get(_State.UNDER_OTHER_KEY, []):
             key = machine.our_taint.key if machine.our_taint else ""
             self._wait(machine, "TaintedWithOtherKey", f"It holds our taint {key}. Release that one first")

@@ -141,7 +141,7 @@ def _warn(result: Plan, around: Surroundings, selected: list[Machine], options: 
     if refused := sorted(source.plural for source in around.judge.refused):
         result.warn(
             f"The verdicts are made without {' and '.join(refused)}, which this account may not list. "
-            "Grant the verb 'list' on them, as the overlay deploy/kubernetes/verdicts does."
+            "Grant the verb 'list' on them, as deploy/kubernetes/rbac and deploy/kubernetes/verdicts do."
         )
 
 

@@ -148,7 +148,7 @@ class Judge:
         )
 
     def _blocked(self, machine: Machine) -> Verdict | None:
-        found = list(blockers.of_node(machine))
+        found = list(blockers.of_node(machine, for_karpenter=True))
         if machine.node_pool and self._fleet.pool_state(machine.node_pool).is_missing:
             found.append(Blocker("NodePoolNotFound", f"NodePool/{machine.node_pool}", "its NodePool does not exist"))
         # With a grace period, Karpenter starts on a drifted node whatever its pods say.

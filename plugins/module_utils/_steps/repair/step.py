@@ -14,6 +14,7 @@ from ..._engine.snapshot import Snapshot
 from ..._engine.step import Step
 from ..._karpenter import claims, deadlines, keys, sources
 from ..._karpenter.fleet import Fleet
+from ..._karpenter.machine import Machine
 from ..._kubernetes import conditions, objects
 from ..._kubernetes.objects import Object
 from ..._kubernetes.sources import NODES
@@ -149,10 +150,7 @@ def _hold(fleet: Fleet, claim: Object, fault: _Fault, tripped: dict[str, str]) -
 
 
 def _is_protected(claim: Object, nodes: list[Object]) -> bool:
-    # Until a Node is synced, the claim holds the annotations that it is to get.
-    is_synced = bool(nodes) and all(keys.REGISTERED_LABEL in objects.labels(node) for node in nodes)
-    bearers = nodes if is_synced else [claim, *nodes]
-    return any(objects.annotations_of(obj).get(keys.DO_NOT_DISRUPT_ANNOTATION) == "true" for obj in bearers)
+    return any(Machine(node, claim).is_protected for node in nodes) or (not nodes and Machine(None, claim).is_protected)
 
 
 def _subject(fleet: Fleet, claim: Object) -> Subject:
