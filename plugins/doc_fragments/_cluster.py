@@ -161,7 +161,6 @@ options:
     description:
       - Stand back from the claims that a controller looks after. See O(controlled_node_classes) for which they are.
         With V(false), no claim counts as controlled.
-      - Where Leases may not be read, the module warns and goes on.
     type: bool
     default: true
 """
@@ -185,10 +184,10 @@ options:
       - It counts from the last transition of C(Registered), and never from before the claim's creation. For a claim
         that M(nodeops.karpenter.launch) has taken on, it counts from the launch.
       - A running Karpenter deletes at 15 minutes itself, so beside it this can only be shortened.
+      - If it is not set, a claim has 15 minutes, and one that a controller looks after is left to that controller.
     type: str
-    default: 15m
   pool_ttls:
-    description: Maps a pool's name to its own O(ttl). A key that is no pool gets a warning.
+    description: Maps a pool's name to its own O(ttl). A key that looks like a mistyped pool is an error.
     type: dict
 """
 

@@ -10,8 +10,10 @@ module: liveness
 short_description: Delete NodeClaims that did not register in time
 description:
   - Deletes each NodeClaim whose C(Registered) has not been True for O(ttl), and leaves an Event on it.
+  - A claim that a controller looks after is deleted only under a TTL that you have set.
   - A claim that is still Unknown but whose Node has joined is spared. One with C(Registered=False) is not.
-  - A claim is also spared if deleting it could terminate another claim's machine, and while its pool is paused.
+  - A claim is also spared if deleting it could terminate a machine that is in use, as when a Ready Node has its
+    name, and while its pool is paused.
   - Two timeouts in a row set the pool's C(NodeRegistrationHealthy) to False. One is enough if the pool is undecided
     and no controller looks after the claim.
   - A deleted claim that has the termination finalizer stays in Terminating until its controller, or
@@ -34,6 +36,25 @@ options:
     type: bool
     default: true
     version_added: 1.1.0
+  machines:
+    description:
+      - Selects the claims that the role C(machines) launches. None of them is deleted before its launch has been tried.
+      - A pass sets it from that role's variables.
+    type: dict
+    version_added: 2.0.0
+    suboptions:
+      names:
+        description: The names of those claims.
+        type: list
+        elements: str
+      node_pools:
+        description: Their pools.
+        type: list
+        elements: str
+      label_selectors:
+        description: Selectors that they match.
+        type: list
+        elements: str
   max_deletions:
     description:
       - The most claims to delete in one run, oldest first. The rest wait, with a warning.
@@ -44,6 +65,7 @@ version_added: 1.0.0
 author: The nodeops.karpenter authors (!UNKNOWN)
 extends_documentation_fragment:
   - nodeops.karpenter._cluster
+  - nodeops.karpenter._cluster.approval
   - nodeops.karpenter._cluster.selection
   - nodeops.karpenter._cluster.step
   - nodeops.karpenter._cluster.ttl
@@ -72,7 +94,8 @@ changes:
 waiting:
   description: >-
     The reasons are C(WithinTTL), C(NodeHasJoined), C(NodeIsReady), C(ProviderIDInUse), C(ProviderIDCaseDiffers),
-    C(Paused) and C(MaxDeletionsReached). Each entry also has C(ttl_left), in seconds.
+    C(NodeLacksProviderID), C(Paused), C(NotInPlan) and C(MaxDeletionsReached), each with C(ttl_left) in seconds, and
+    C(KarpenterIsRunning) and C(AwaitingLaunch), for a claim whose time is not running.
   returned: unless the options were refused
   type: list
   elements: dict

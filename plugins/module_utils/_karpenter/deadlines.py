@@ -19,6 +19,7 @@ class Deadline(NamedTuple):
     reason: str
     since: datetime
     ttl: timedelta
+    is_default: bool = False
 
     @property
     def end(self) -> datetime:
@@ -29,7 +30,9 @@ class Deadline(NamedTuple):
 
 
 class Timeouts(NamedTuple):
-    ttl: timedelta = KARPENTER_TTL
+    """None is a TTL that the user has not set."""
+
+    ttl: timedelta | None = None
     pool_ttls: Mapping[str, timedelta] = {}
     launch_ttl: timedelta | None = None
     initialization_ttl: timedelta | None = None
@@ -45,13 +48,17 @@ class Timeouts(NamedTuple):
             return [Deadline(keys.INITIALIZED, "InitializationTimeout", conditions.since(claim, keys.REGISTERED), ttl)]
         deadlines = []
         if self.launch_ttl is not None and not conditions.is_true(claim, keys.LAUNCHED):
-            since = conditions.since(claim, keys.LAUNCHED)
-            deadlines.append(Deadline(keys.LAUNCHED, "LaunchTimeout", since, self.launch_ttl))
+            deadlines.append(Deadline(keys.LAUNCHED, "LaunchTimeout", _launch_start(claim), self.launch_ttl))
         if start := _registration_start(claim):
-            deadlines.append(
-                Deadline(keys.REGISTERED, "RegistrationTimeout", start, self.pool_ttls.get(pool, self.ttl))
-            )
+            ttl = self.pool_ttls.get(pool, self.ttl)
+            deadlines.append(Deadline(keys.REGISTERED, "RegistrationTimeout", start, ttl or KARPENTER_TTL, not ttl))
         return deadlines
+
+
+def _launch_start(claim: Object) -> datetime:
+    """The time that a claim waited for its first attempt is not its own fault."""
+    first_attempt = None if conditions.find(claim, keys.LAUNCHED) else launches.attempt_started(claim)
+    return first_attempt or conditions.since(claim, keys.LAUNCHED)
 
 
 def _registration_start(claim: Object) -> datetime | None:

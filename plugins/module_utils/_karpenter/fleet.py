@@ -93,6 +93,9 @@ class Fleet:
     def claim_by_uid(self, uid: str) -> Object | None:
         return self._claims_by_uid.get(uid)
 
+    def node_called(self, name: str) -> Object | None:
+        return self._nodes_by_name.get(name)
+
     def claims_with(self, provider_id: str) -> list[Object]:
         return self._claims_by_id.get(provider_id, []) if provider_id else []
 
@@ -157,6 +160,10 @@ class Fleet:
     @cached_property
     def _claims_by_id(self) -> dict[str, list[Object]]:
         return grouped(self.claims, claims.provider_id)
+
+    @cached_property
+    def _nodes_by_name(self) -> dict[str, Object]:
+        return {objects.name(node): node for node in self.nodes}
 
     @cached_property
     def _nodes_by_id(self) -> dict[str, list[Object]]:

@@ -11,8 +11,8 @@ from .._karpenter import claims, keys
 from .._karpenter.blockers import Blocker
 from .._karpenter.fleet import Fleet, seniority
 from .._karpenter.machine import Machine
-from .._kubernetes import objects
-from .._kubernetes.objects import Object
+from .._kubernetes import conditions, objects
+from .._kubernetes.objects import Object, field
 
 # The cluster is read again before each batch, so this bounds how old that knowledge can get.
 BATCH = 100
@@ -66,4 +66,35 @@ def shared_machine(fleet: Fleet, claim: Object) -> tuple[str, str] | None:
     lookalike = fleet.node_differing_in_case(provider_id)
     if lookalike and not fleet.live_nodes_with(provider_id):
         return "ProviderIDCaseDiffers", f"the provider ID of Node {objects.name(lookalike)} differs only in letter case"
+    if node := namesake(fleet, claim):
+        return "NodeLacksProviderID", why_untied(node, claim)
     return None
+
+
+def namesake(fleet: Fleet, claim: Object) -> Object | None:
+    """A Ready Node that is called as the claim or its server is, and that no provider ID ties to the claim."""
+    if fleet.nodes_of(claim):
+        return None
+    called = filter(None, map(fleet.node_called, _names_of(claim)))
+    return next((node for node in called if is_namesake(node, claim)), None)
+
+
+def is_namesake(node: Object, claim: Object) -> bool:
+    if objects.is_deleting(node) or not conditions.is_true(node, keys.READY):
+        return False
+    name, provider_id = objects.name(node), claims.provider_id(claim)
+    if name == objects.name(claim) or provider_id.lower() == f"ansible://{name}":
+        return True
+    # Two racks can each have a server-1, and their provider IDs tell them apart.
+    return name in _names_of(claim) and claims.node_provider_id(node) in ("", provider_id)
+
+
+def _names_of(claim: Object) -> tuple[str, ...]:
+    server = claims.provider_id(claim).rpartition("/")[2].lower()
+    return objects.name(claim), server, field(claim, "status", "nodeName") or ""
+
+
+def why_untied(node: Object, claim: Object) -> str:
+    own, wanted = claims.node_provider_id(node), claims.provider_id(claim)
+    fault = f"has the provider ID {own}" if own else f"lacks the provider ID {wanted}".strip()
+    return f"Node {objects.name(node)} is Ready and seems to be its machine, but {fault}"

@@ -13,22 +13,24 @@ from .._engine.operations import Delete
 from .._engine.plan import Action, Change, Event, Plan, Waiting
 from .._engine.snapshot import Snapshot
 from .._engine.step import Step
-from .._karpenter import claims, keys, sources
+from .._karpenter import claims, keys, launches, sources
 from .._karpenter.deadlines import KARPENTER_TTL, Deadline, Timeouts
 from .._karpenter.fleet import Fleet
+from .._karpenter.machine import Machine
 from .._karpenter.readiness import initialized_condition
 from .._kubernetes import conditions, objects
 from .._kubernetes.conditions import FALSE, TRUE
 from .._kubernetes.objects import Object
 from .._kubernetes.sources import NODES
 from . import deletions, pool_health, selection
-from .control import DEFER_ARGUMENTS, Control, ControlOptions
+from .control import DEFER_ARGUMENTS, Control, ControlOptions, left_to
 from .selection import Selection, warn_of_unknown_pools
 
 DELETED = Action("deleted", "deleted {}", "would delete {}")
 
-TTL_ARGUMENTS: dict[str, Object] = {"ttl": {"type": "str", "default": "15m"}, "pool_ttls": {"type": "dict"}}
+TTL_ARGUMENTS: dict[str, Object] = {"ttl": {"type": "str"}, "pool_ttls": {"type": "dict"}}
 _TIME_IS_UP = {"ttl_left": 0}
+_UNTRIED = "AwaitingLaunch", "The role machines has yet to try to launch it"
 
 
 class Options(NamedTuple):
@@ -36,11 +38,21 @@ class Options(NamedTuple):
     control: ControlOptions
     timeouts: Timeouts
     max_deletions: int
+    approval: deletions.Approval
+    # The claims that the role machines launches.
+    machines: Selection | None
 
     @classmethod
     def parse(cls, params: Mapping[str, Any]) -> Options:
         max_deletions = parsing.bounded("max_deletions", params["max_deletions"], 0)
-        return cls(Selection.parse(params), ControlOptions.parse(params), parse_timeouts(params), max_deletions)
+        return cls(
+            Selection.parse(params),
+            ControlOptions.parse(params),
+            parse_timeouts(params),
+            max_deletions,
+            deletions.Approval.parse(params),
+            Selection.parse(params["machines"]) if params["machines"] else None,
+        )
 
 
 class _Expired(NamedTuple):
@@ -50,7 +62,7 @@ class _Expired(NamedTuple):
 
 def parse_timeouts(params: Mapping[str, Any]) -> Timeouts:
     return Timeouts(
-        parsing.duration("ttl", params["ttl"]),
+        parsing.optional_duration("ttl", params["ttl"]),
         parsing.durations_by_pool("pool_ttls", params["pool_ttls"]),
         parsing.optional_duration("launch_ttl", params.get("launch_ttl")),
         parsing.optional_duration("initialization_ttl", params.get("initialization_ttl")),
@@ -61,18 +73,19 @@ def parse_timeouts(params: Mapping[str, Any]) -> Timeouts:
 def plan(snapshot: Snapshot, options: Options) -> Plan:
     result, fleet = Plan(), Fleet(snapshot)
     control = Control(fleet, result, options.control)
-    running = [(claim, options.timeouts.running(claim)) for claim in options.selection.claims(fleet, result)]
+    running = _running_clocks(result, fleet, control, options)
     if not snapshot.progress.attempted:
         _warn_of_idle_options(result, fleet, control, options.timeouts)
     now = fleet.now
     if any(not deadline.left(now) for _claim, deadlines in running for deadline in deadlines):
         # No lock covers a Node that joins late, so the Nodes are the last list before the deletes.
-        snapshot.need(sources.LEADER_LEASES, NODES)
+        control.need()
+        snapshot.need(NODES)
         now = snapshot.read_at(NODES)
 
     expired = []
     for claim, deadlines in running:
-        judgement = _judge(fleet, claim, deadlines, now)
+        judgement = _judge(fleet, claim, deadlines, now, options.approval)
         if isinstance(judgement, Deadline):
             expired.append(_Expired(claim, judgement))
         elif judgement is not None:
@@ -90,6 +103,35 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
     return result
 
 
+def _running_clocks(
+    result: Plan, fleet: Fleet, control: Control, options: Options
+) -> list[tuple[Object, list[Deadline]]]:
+    """Each claim that has deadlines of ours to meet. One that is excused from them is noted as waiting."""
+    timed = [(claim, options.timeouts.running(claim)) for claim in options.selection.claims(fleet, result)]
+    timed = [(claim, deadlines) for claim, deadlines in timed if deadlines]
+    to_launch = options.machines.every_claim(fleet, Plan()) if options.machines and timed else []
+    queued = set(map(objects.uid, to_launch))
+    running = []
+    for claim, deadlines in timed:
+        chosen = [deadline for deadline in deadlines if not deadline.is_default]
+        if controller := control.of_claim(claim):
+            deadlines, excuse = chosen, left_to(controller)
+        elif _is_untried(claim) and objects.uid(claim) in queued:
+            deadlines, excuse = [], _UNTRIED
+        elif _is_untried(claim) and claims.has_finalizer(claim):
+            # The finalizer of a claim that has no controller is from the role machines, in some other run.
+            deadlines, excuse = chosen, _UNTRIED
+        if deadlines:
+            running.append((claim, deadlines))
+        else:
+            result.waiting.append(Waiting(claims.subject(claim), *excuse))
+    return running
+
+
+def _is_untried(claim: Object) -> bool:
+    return not (launches.is_taken_on(claim) or claims.provider_id(claim) or conditions.is_true(claim, keys.LAUNCHED))
+
+
 def _in_order(expired: list[_Expired], snapshot: Snapshot) -> list[_Expired]:
     """The oldest first. A pool in which deletes are being refused goes last, so that it starves no other."""
     failed = snapshot.progress.failed[DELETED]
@@ -105,7 +147,9 @@ def _in_order(expired: list[_Expired], snapshot: Snapshot) -> list[_Expired]:
     )
 
 
-def _judge(fleet: Fleet, claim: Object, deadlines: list[Deadline], now: datetime) -> Deadline | Waiting | None:
+def _judge(
+    fleet: Fleet, claim: Object, deadlines: list[Deadline], now: datetime, approval: deletions.Approval
+) -> Deadline | Waiting | None:
     """The deadline that the claim is to be deleted for, or why it waits, or None if no clock is running."""
     subject = claims.subject(claim)
     spared = None
@@ -116,6 +160,8 @@ def _judge(fleet: Fleet, claim: Object, deadlines: list[Deadline], now: datetime
             spared = Waiting(subject, reprieve[0], f"Its time is up, but it is spared: {reprieve[1]}", _TIME_IS_UP)
         elif pause := deletions.paused(fleet, subject, claim, *fleet.nodes_of(claim)):
             return pause._replace(details=_TIME_IS_UP)
+        elif unplanned := approval.objection(Machine(None, claim)):
+            return Waiting(subject, unplanned.reason, f"Its time is up, but {unplanned.message}", _TIME_IS_UP)
         else:
             return deadline
     upcoming = [deadline for deadline in deadlines if deadline.left(now)]
@@ -137,9 +183,9 @@ def _reprieve(fleet: Fleet, claim: Object, deadline: Deadline) -> tuple[str, str
     if deadline.condition == keys.INITIALIZED:
         passes = initialized_condition(claim, fleet.live_nodes_of(claim)).status == TRUE
         return ("NodeIsReady", "it passes the initialization checks") if passes else None
-    if deadline.condition == keys.REGISTERED and registered.status == FALSE:
-        return None
     nodes = fleet.nodes_joined_for(claim)
+    if deadline.condition == keys.REGISTERED and registered.status == FALSE:
+        nodes = [node for node in nodes if deletions.is_namesake(node, claim)]
     return ("NodeHasJoined", f"Node {objects.name(nodes[0])} has joined") if nodes else None
 
 
@@ -169,7 +215,7 @@ def _warn_of_idle_options(result: Plan, fleet: Fleet, control: Control, timeouts
     warn_of_unknown_pools(fleet, result, "pool_ttls", timeouts.pool_ttls)
     warn_of_unknown_pools(fleet, result, "pool_initialization_ttls", timeouts.pool_initialization_ttls)
     ttls = {"ttl": timeouts.ttl, **{f"pool_ttls[{pool}]": ttl for pool, ttl in timeouts.pool_ttls.items()}}
-    too_long = [option for option, ttl in ttls.items() if ttl > KARPENTER_TTL]
+    too_long = [option for option, ttl in ttls.items() if ttl and ttl > KARPENTER_TTL]
     if too_long and control.covers_every_claim:
         result.warn("Karpenter is running and deletes at 15m itself, so these longer TTLs have no effect", *too_long)
 
@@ -180,6 +226,11 @@ STEP = Step(
         **selection.ARGUMENTS,
         **DEFER_ARGUMENTS,
         **TTL_ARGUMENTS,
+        **deletions.APPROVAL_ARGUMENTS,
+        "machines": {
+            "type": "dict",
+            "options": dict.fromkeys(("names", "node_pools", "label_selectors"), selection.NAMES),
+        },
         "launch_ttl": {"type": "str"},
         "initialization_ttl": {"type": "str"},
         "pool_initialization_ttls": {"type": "dict"},

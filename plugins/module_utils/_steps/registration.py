@@ -17,7 +17,7 @@ from .._kubernetes import conditions, objects, taints
 from .._kubernetes.conditions import FALSE, UNKNOWN, Condition
 from .._kubernetes.objects import Object, edited
 from .._kubernetes.sources import NODES
-from . import claim_status, pool_health, recreated, selection
+from . import claim_status, deletions, pool_health, recreated, selection
 from .control import DEFER_ARGUMENTS, Control, ControlOptions
 from .selection import Selection
 
@@ -26,6 +26,8 @@ REJECTED = Action("rejected", "rejected {}", "would reject {}")
 RESYNCED = Action("resynced", "synced the new Node of {}", "would sync the new Node of {}")
 
 PROVIDER_ID_IN_USE = "ProviderIDInUse"
+# Karpenter stops for the whole cluster when it meets a pool's Node that has no instance type.
+_LEAST_LABELS = {keys.INSTANCE_TYPE_LABEL: "unknown"}
 
 
 class Options(NamedTuple):
@@ -137,6 +139,9 @@ def _keep_waiting(result: Plan, fleet: Fleet, claim: Object, reason: str, messag
 
 
 def _why_no_node(fleet: Fleet, claim: Object) -> str:
+    # A claim that has no provider ID is judged without the Nodes, which are the longest list.
+    if claims.provider_id(claim) and (node := deletions.namesake(fleet, claim)):
+        return deletions.why_untied(node, claim)
     if not claims.provider_id(claim):
         return "It has no provider ID yet"
     if fleet.live_nodes_with(claims.provider_id(claim)):
@@ -183,7 +188,7 @@ def _synced(node: Object, claim: Object, options: Options) -> Object:
         objects.with_finalizer(node, keys.TERMINATION_FINALIZER),
         "metadata",
         ownerReferences=_owned_by(claim, objects.owners(node)),
-        labels={**objects.labels(node), **objects.labels(claim), keys.REGISTERED_LABEL: "true"},
+        labels={**_LEAST_LABELS, **objects.labels(node), **objects.labels(claim), keys.REGISTERED_LABEL: "true"},
         annotations={**objects.annotations_of(node), **notes},
     )
     merged = taints.merged(taints.of(node), _taints_to_sync(node, claim, options))
