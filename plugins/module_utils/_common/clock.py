@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import re
-from datetime import datetime, timedelta, timezone
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
 
 # durationpy alone would also take days, weeks and years, which Go refuses.
 _GO_DURATION = re.compile(r"[-+]?(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|\u00b5s|\u03bcs|ms|s|m|h))+")
 _LONGEST_GO_DURATION = timedelta(microseconds=2**63 // 1000)
+_PLAINLY_THIS_YEAR = timedelta(days=180)
+_READERS_ZONE: ContextVar[tzinfo] = ContextVar("zone", default=timezone.utc)
 
 
 # Far enough from the ends of Python's calendar that any Go duration can be added or taken away.
@@ -36,12 +41,33 @@ def optional_time(moment: datetime | None) -> str | None:
     return None if moment is None else format_time(moment)
 
 
+@contextmanager
+def speaking_in(zone: tzinfo) -> Iterator[None]:
+    """Within this, the times in sentences are in the reader's zone. Stored and returned times stay in UTC."""
+    token = _READERS_ZONE.set(zone)
+    try:
+        yield
+    finally:
+        _READERS_ZONE.reset(token)
+
+
+def for_reader(moment: datetime) -> datetime:
+    return moment.astimezone(_READERS_ZONE.get())
+
+
 def spoken_time(moment: datetime, now: datetime) -> str:
     """For a sentence: 20:00 UTC if that is later today, and otherwise with its date."""
-    moment = moment.astimezone(timezone.utc)
-    if moment.date() == now.astimezone(timezone.utc).date():
-        return moment.strftime("%H:%M UTC")
-    return moment.strftime("%Y-%m-%d %H:%M UTC")
+    moment = for_reader(moment)
+    return moment.strftime("%H:%M %Z" if moment.date() == for_reader(now).date() else "%Y-%m-%d %H:%M %Z")
+
+
+def spoken_date(moment: datetime, now: datetime) -> str:
+    """The same for a time that people plan by, such as 9 January, 06:00 UTC."""
+    moment = for_reader(moment)
+    if moment.date() == for_reader(now).date():
+        return spoken_time(moment, now)
+    year = f" {moment.year}" if abs(moment - now) > _PLAINLY_THIS_YEAR else ""
+    return f"{moment.day} {moment:%B}{year}, {moment:%H:%M %Z}"
 
 
 def parse_duration(text: str) -> timedelta | None:

@@ -24,27 +24,29 @@ class Budget(NamedTuple):
     active: bool
     limit: int
     problem: str = ""
-    # When its window closes, if it is in one now.
-    ends: datetime | None = None
+    # None if it is always active.
+    window: Window | None = None
+
+    def covers(self, reason: str) -> bool:
+        reasons = self.spec.get("reasons")
+        return bool(self.problem) or reason == REQUESTED or reasons is None or reason in reasons
 
     def binds(self, reason: str) -> bool:
+        return self.active and self.covers(reason)
+
+    @property
+    def scope(self) -> str:
+        """The reasons that it is confined to, as the end of a phrase."""
         reasons = self.spec.get("reasons")
-        return self.active and (bool(self.problem) or reason == REQUESTED or reasons is None or reason in reasons)
+        return "" if reasons is None else f" for {' and '.join(reasons) or 'no reason'}"
 
-    def explain(self, size: int, out: int, counted_as: str = "tainted, not Ready or deleting") -> str:
+    def describe(self) -> str:
+        """What it says, whatever the time."""
+        nodes = self.spec.get("nodes")
         if self.problem:
-            return f"{self._title()} cannot be read: {self.problem}"
-        if not self.active:
-            return f"{self._title()} is outside its window"
-        return f"{self._title()} lets {self.limit} of {size} be out; {out} {counted_as}"
-
-    def _title(self) -> str:
-        text = f"budget {self.spec.get('nodes')}"
-        if self.spec.get("reasons") is not None:
-            text += f" for {'/'.join(self.spec['reasons']) or 'no reason'}"
-        if self.spec.get("schedule"):
-            text += f" ({self.spec['schedule']} for {self.spec.get('duration')})"
-        return text
+            return f"the budget of {nodes} cannot be read, and so allows nothing: {self.problem}"
+        rule = "frozen" if nodes in ("0", "0%") else f"at most {nodes} out at once"
+        return f"{rule}{self.scope}" + (f", {self.window.describe()}" if self.window else "")
 
 
 def evaluate(pool: Object, size: int, now: datetime) -> list[Budget]:
@@ -64,7 +66,7 @@ def _evaluate(spec: Object, size: int, now: datetime) -> Budget:
         # Karpenter reads a schedule that never fires as always active.
         if opening is None or opening.next_opening(now) is None:
             return Budget(spec, active=True, limit=limit)
-        return Budget(spec, opening.is_open(now), limit, ends=opening.closes(now))
+        return Budget(spec, opening.is_open(now), limit, window=opening)
     except ValueError as error:
         return Budget(spec, active=True, limit=0, problem=str(error))
 
