@@ -21,15 +21,6 @@ options:
       - Leave it off beside Karpenter, which would undo it.
     type: bool
     default: false
-  cached:
-    description:
-      - Take the first look at the claims from the API server's cache, which is cheap and can be behind. If that calls
-        for any write, the step then looks again at current lists. A write planned from an outdated claim is refused.
-      - If it calls for none, a write may be left to the next run. So leave this off just after a task that changes
-        claims.
-    type: bool
-    default: false
-    version_added: 1.1.0
 version_added: 1.0.0
 author: The nodeops.karpenter authors (!UNKNOWN)
 extends_documentation_fragment:

@@ -105,6 +105,10 @@ class Api:
         self._transport.close()
 
     @property
+    def has_replied(self) -> bool:
+        return bool(self._date)
+
+    @property
     def now(self) -> datetime:
         """The server's clock at its latest reply. The runner's own may be wrong."""
         try:

@@ -2,29 +2,35 @@
 
 from __future__ import annotations
 
+import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 from typing import Any
 
-from .._common.errors import Failure, Forbidden, InvalidOption, RequestFailed
-from .._common.parsing import shown
-from .._engine.snapshot import Listed
+from .._common.errors import Failure, Forbidden, RequestFailed
+from .._common.grouping import grouped
+from .._engine.snapshot import Reading
 from .._kubernetes.objects import Object
 from .._kubernetes.sources import OWN_IDENTITY, Source
 from .api import Api, Request
 
 PAGE_SIZE = 500
 _RESTARTS = 3
+_ON_NODE = "spec.nodeName="
+# Some servers go through every pod for a current list of one node's. Beyond so many, one list of all costs them less.
+_MOST_SLOW_LISTS = 10
+_SLOW_SECONDS = 0.25
 
 
 class _Expired(Exception):
     """A continue token has expired, so the pages that were read of this kind are worthless."""
 
 
-def list_each(api: Api, sources: list[Source]) -> dict[Source, Listed]:
+def list_each(api: Api, sources: list[Source], now: datetime) -> dict[Source, Reading]:
     """No list is older than one that comes before it, so all of them start again if one has to."""
     for _attempt in range(_RESTARTS):
         try:
-            return _side_by_side(api, sources)
+            return {source: Reading(items, now) for source, items in _side_by_side(api, sources).items()}
         except _Expired as expired:
             plural = str(expired)
     raise Failure(f"The list of {plural} expired {_RESTARTS} times before its last page. Check the server's load.")
@@ -44,17 +50,46 @@ def get(api: Api, source: Source, obj: Object, tries: int) -> Object | None:
     return latest
 
 
-def _side_by_side(api: Api, sources: list[Source]) -> dict[Source, Listed]:
+def _side_by_side(api: Api, sources: list[Source]) -> dict[Source, list[Any] | Forbidden]:
     """Every page shows the moment of its list's first page. So only the first pages need to be read in order."""
-    refused: dict[Source, Listed] = {}
-    begun = {}
+    found: dict[Source, list[Any] | Forbidden] = {}
+    by_node = list(filter(_is_of_one_node, sources))
     with ThreadPoolExecutor(api.concurrency) as workers:
+        # A list from the cache keeps no order in any case.
+        begun = {source: workers.submit(_whole, api, source) for source in sources if source.cached}
         for source in sources:
-            try:
-                begun[source] = workers.submit(_items, api, source, _page(api, source))
-            except (Forbidden, InvalidOption) as refusal:
-                refused[source] = refusal
-    return refused | {source: items.result() for source, items in begun.items()}
+            if len(by_node) > _MOST_SLOW_LISTS and source == by_node[0]:
+                found |= _pods_by_node(api, by_node)
+            if source not in found and source not in begun:
+                try:
+                    begun[source] = workers.submit(_items, api, source, _page(api, source))
+                except Forbidden as refusal:
+                    found[source] = refusal
+    return found | {source: items.result() for source, items in begun.items()}
+
+
+def _whole(api: Api, source: Source) -> list[Any] | Forbidden:
+    try:
+        return _items(api, source, _page(api, source))
+    except Forbidden as refusal:
+        return refusal
+
+
+def _is_of_one_node(source: Source) -> bool:
+    return not source.cached and source.field_selector.startswith(_ON_NODE) and source.field_selector != _ON_NODE
+
+
+def _pods_by_node(api: Api, sources: list[Source]) -> dict[Source, list[Any] | Forbidden]:
+    """Tries two, since one slow answer can be chance. If both are slow, it answers all from one list."""
+    found = {}
+    for source in sources[:2]:
+        started = time.monotonic()
+        found[source] = _whole(api, source)
+        if time.monotonic() - started <= _SLOW_SECONDS:
+            return found
+    everything = sources[0]._replace(field_selector="", paged=True)
+    pods = grouped(_items(api, everything, _page(api, everything)), lambda pod: _ON_NODE + pod.node)
+    return {source: pods.get(source.field_selector, []) for source in sources}
 
 
 def _items(api: Api, source: Source, page: Object) -> list[Any]:
@@ -101,9 +136,6 @@ def _page(api: Api, source: Source, token: str = "") -> Object:
     try:
         page = api.send(request)
     except RequestFailed as error:
-        if error.status == 400 and source.label_selector:
-            problem = f"{shown(source.label_selector)} is not a selector, such as 'env in (a, b),!gpu'. {error}"
-            raise InvalidOption("label_selectors", problem) from None
         if error.status == 410:
             raise _Expired(source.plural) from None
         raise

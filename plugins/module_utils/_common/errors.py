@@ -10,6 +10,7 @@ class Failure(Exception):
 class InvalidOption(Failure):
     def __init__(self, option: str, problem: str) -> None:
         super().__init__(f"Invalid {option}: {problem}")
+        self.option = option
         self.problem = problem
 
 

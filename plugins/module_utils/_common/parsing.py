@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 from typing import Any, NamedTuple
 
@@ -86,6 +86,18 @@ def _with_days(text: str) -> timedelta | None:
 
 def optional_duration(option: str, value: object) -> timedelta | None:
     return None if is_blank(value) else duration(option, value)
+
+
+def duration_or_zero(option: str, value: object) -> timedelta:
+    is_zero = is_blank(value) or re.fullmatch(r"0+[smhd]?|none", str(value).strip().lower())
+    return timedelta(0) if is_zero else duration(option, value)
+
+
+def choice(option: str, value: object, choices: Sequence[str]) -> str:
+    spelling = AnyCase(choices).spelling(value)
+    if spelling is None:
+        raise InvalidOption(option, f"{shown(value)} is none of {', '.join(choices)}.")
+    return spelling
 
 
 def durations_by_pool(option: str, values: Mapping[Any, Any] | None) -> dict[str, timedelta]:

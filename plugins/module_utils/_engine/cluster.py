@@ -8,7 +8,7 @@ from typing import Protocol
 from .._kubernetes.sources import Source
 from .operations import Operation, Receipt
 from .plan import Event
-from .snapshot import Listed
+from .snapshot import Reading
 
 
 class Cluster(Protocol):
@@ -18,13 +18,10 @@ class Cluster(Protocol):
     @property
     def now(self) -> datetime: ...
 
-    def stopwatch(self) -> float:
-        """Seconds since any fixed moment. The server's clock shows only whole ones."""
-
     def discover(self) -> frozenset[str]:
-        """Check that this is a cluster that we can work on. Returns the optional kinds that it lacks."""
+        """Check that the server answers. Returns the kinds of Karpenter's that it lacks."""
 
-    def fetch(self, wanted: list[Source]) -> dict[Source, Listed]:
+    def fetch(self, wanted: list[Source]) -> dict[Source, Reading]:
         """Whole lists, of which none is older than one that comes before it."""
 
     def send(self, operation: Operation) -> Receipt: ...

@@ -69,13 +69,6 @@ class Story:
     edits: list[Edit] = field(default_factory=list)
     is_gone: bool = False
 
-    @property
-    def labels(self) -> dict[str, str] | None:
-        """Its labels now, or None if they are as the server has them."""
-        if self.created is None and not any(map(_touches_labels, self.edits)):
-            return None
-        return objects.labels(self.told(self.created or {"metadata": {}}))
-
     def told(self, obj: Object) -> Object:
         for edit in self.edits:
             obj = edit.onto(obj)
@@ -120,10 +113,6 @@ class Journal:
         if story is None or story.uid != objects.uid(obj):
             story = stories[identity(obj)] = Story(objects.uid(obj))
         return story
-
-
-def _touches_labels(edit: Edit) -> bool:
-    return any("labels" in side.get("metadata", {}) for side in (edit.before, edit.after))
 
 
 def _latest_pod(story: Story, pod: Pod) -> Pod | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, MutableMapping
 from dataclasses import dataclass, field
 
 from .._common.errors import Failure, Forbidden, RequestFailed
@@ -16,14 +16,17 @@ from .cluster import Cluster
 from .operations import Fate, Operation
 from .plan import Action, Change, Key, Plan, Record, Subject, Then
 from .progress import Progress, Refusal
-from .snapshot import Listed, Snapshot, Timing, Unread
+from .snapshot import Reading, Snapshot, Unread
 
 Planner = Callable[[Snapshot], Plan]
+Readings = MutableMapping[Source, Reading]
 
 PARTLY_WRITTEN = Action("partly_written", "partly wrote {}", "would partly write {}")
 
 # How often one object may need the same write in a run before we stop fighting whoever else is writing to it.
 _MOST_ATTEMPTS = 10
+# The ledger is written for many objects, by every pass at once.
+_MOST_SHARED_ATTEMPTS = 100
 # A refused write frees its place for the next object, which can take a round of its own.
 _MOST_FAILING_ROUNDS = 100
 _WAIT_SECONDS = 1.0
@@ -31,30 +34,34 @@ _WAIT_SECONDS = 1.0
 
 @dataclass
 class Outcome:
-    """What a run did, or in check mode would do."""
+    """What a run did."""
 
     last_plan: Plan = field(default_factory=Plan)
     last_snapshot: Snapshot | None = None
     changes: dict[Key, Change] = field(default_factory=dict)
-    operations: list[Operation] = field(default_factory=list)
+    # Each write that landed, with the change that it was for.
+    writes: list[tuple[Change, Operation]] = field(default_factory=list)
     records: list[Record] = field(default_factory=list)
     # Each with a reason and a message.
     errors: dict[Subject, tuple[str, str]] = field(default_factory=dict)
     warnings: dict[str, dict[str, None]] = field(default_factory=dict)
     failure: Failure | None = None
 
+    @property
+    def operations(self) -> list[Operation]:
+        return [operation for _change, operation in self.writes]
+
     def warn(self, text: str, *names: str) -> None:
         self.warnings.setdefault(text, {}).update(dict.fromkeys(names))
 
 
-def reconcile(cluster: Cluster, reads: Iterable[Source], planner: Planner, *, check_mode: bool) -> Outcome:
+def reconcile(
+    cluster: Cluster, reads: Iterable[Source], planner: Planner, remembered: Readings | None = None
+) -> Outcome:
+    """`remembered` is what the pass has read. It can show that there is nothing to do, and decides nothing else."""
     outcome = Outcome()
     try:
-        run = _Run(cluster, list(reads), planner, outcome, check_mode=check_mode)
-        if check_mode:
-            run.predict()
-        else:
-            run.apply()
+        _Run(cluster, list(reads), planner, outcome, {} if remembered is None else remembered).run()
     except Failure as failure:
         outcome.failure = failure
     for entry in outcome.last_plan.waiting:
@@ -65,39 +72,43 @@ def reconcile(cluster: Cluster, reads: Iterable[Source], planner: Planner, *, ch
 
 class _Run:
     def __init__(
-        self, cluster: Cluster, reads: list[Source], planner: Planner, outcome: Outcome, *, check_mode: bool
+        self, cluster: Cluster, reads: list[Source], planner: Planner, outcome: Outcome, remembered: Readings
     ) -> None:
         self._cluster = cluster
         self._reads = reads
         self._planner = planner
         self._outcome = outcome
+        self._remembered = remembered
         self._missing_kinds = cluster.discover()
-        self._progress = Progress(cluster.now, check_mode)
+        self._progress = Progress(cluster.now)
         self._health = Health(cluster)
-        self._lists: dict[Source, Listed] = {}
-        self._timings: dict[Source, Timing] = {}
+        self._lists: dict[Source, Reading] = {}
+        self._recalled: set[Source] = set()
         self._attempts: Counter[tuple[Action, Key]] = Counter()
         self._failing_rounds = 0
 
-    def predict(self) -> None:
+    def run(self) -> None:
         plan = self._plan()
-        for change in plan.changes + plan.later:
-            if change.pool_change and change.pool_change.subject.key not in self._outcome.changes:
-                self._note_prediction(change.pool_change)
-            self._note_prediction(change)
-
-    def apply(self) -> None:
-        while self._next_round():
-            pass
+        if not plan.is_idle:
+            self._remembered.clear()
+            if self._recalled:
+                self._lists, self._recalled = {}, set()
+                plan = self._plan()
+        while self._carry_out(plan):
+            plan = self._plan()
+        self._remembered.update({source: read for source, read in self._lists.items() if source not in self._recalled})
         if abandoned := self._health.abandoned_pools:
             pools = some([pool or "(none)" for pool in sorted(abandoned)])
             raise Failure(
                 f"Stopped early in the pool {pools}; the next pass does the rest. {abandoned[min(abandoned)]}"
             )
 
-    def _next_round(self) -> bool:
+    def _carry_out(self, plan: Plan) -> bool:
         """Send one plan's changes. Returns whether another round is needed."""
-        plan = self._plan()
+        self._outcome.last_plan = plan
+        self._outcome.errors.update(plan.errors)
+        for text, names in plan.warnings.items():
+            self._outcome.warn(text, *names)
         changes = self._open_changes(plan)
         if not changes and plan.then is not Then.WAIT:
             return False
@@ -121,44 +132,41 @@ class _Run:
         return True
 
     def _plan(self) -> Plan:
-        self._fetch(self._reads)
+        self._fetch([source for source in self._reads if source not in self._lists])
         while True:
-            snapshot = Snapshot(self._cluster.now, self._progress, self._lists, self._timings, self._missing_kinds)
+            snapshot = Snapshot(self._cluster.now, self._progress, self._lists, self._missing_kinds)
             self._outcome.last_snapshot = snapshot
             try:
-                plan = self._planner(snapshot)
-                break
+                return self._planner(snapshot)
             except Unread as unread:
                 self._fetch(unread.sources)
-        self._outcome.last_plan = plan
-        self._outcome.errors.update(plan.errors)
-        for text, names in plan.warnings.items():
-            self._outcome.warn(text, *names)
-        return plan
 
     def _fetch(self, sources: list[Source]) -> None:
-        unread = [source for source in dict.fromkeys(sources) if source not in self._lists]
-        asked_at, started = self._cluster.now, self._cluster.stopwatch()
-        self._lists.update({source: [] for source in unread if source.kind in self._missing_kinds})
-        self._lists.update(self._cluster.fetch([source for source in unread if source not in self._lists]))
-        elapsed = self._cluster.stopwatch() - started
-        self._timings.update({source: Timing(asked_at, elapsed / len(unread)) for source in unread})
+        known = {source: Reading([], self._cluster.now) for source in sources if source.kind in self._missing_kinds}
+        recalled = {source: self._remembered[source] for source in sources if source in self._remembered}
+        self._recalled.update(recalled)
+        known |= recalled
+        known |= self._cluster.fetch([source for source in dict.fromkeys(sources) if source not in known])
+        for source in sources:
+            self._lists.pop(source, None)
+            self._lists[source] = known[source]
 
     def _take_in(self, latest: Mapping[Source, Mapping[str, Object | None]]) -> None:
         for source, by_name in latest.items():
-            known = self._lists.get(source)
-            # Other views of the kind, such as a selector's matches, may no longer hold.
-            for view in [view for view in self._lists if view.kind == source.kind]:
+            # Other views of the kind may no longer hold.
+            for view in [view for view in self._lists if view.kind == source.kind and view != source]:
                 del self._lists[view]
-            if isinstance(known, list):
-                items = {**{objects.name(item): item for item in known}, **by_name}
-                self._lists[source] = [item for item in items.values() if item is not None]
+            known = self._lists.get(source)
+            if known and isinstance(known.items, list):
+                items = {**{objects.name(item): item for item in known.items}, **by_name}
+                self._lists[source] = known._replace(items=[item for item in items.values() if item is not None])
 
     def _open_changes(self, plan: Plan) -> list[Change]:
         pool_changes = [change.pool_change for change in plan.changes if change.pool_change]
         for change in pool_changes + plan.changes:
-            if self._attempts[change.action, change.subject.key] >= _MOST_ATTEMPTS:
-                message = f"Someone else changed it under us {_MOST_ATTEMPTS} times. The next pass tries again."
+            most = _MOST_ATTEMPTS if change.stands_for is None else _MOST_SHARED_ATTEMPTS
+            if self._attempts[change.action, change.subject.key] >= most:
+                message = f"Someone else changed it under us {most} times. The next pass tries again."
                 self._fail(change, Failure(message))
         return [change for change in plan.changes if change.subject.key not in self._progress.failed[change.action]]
 
@@ -172,7 +180,7 @@ class _Run:
 
     def _record(self, attempt: Attempt) -> None:
         change, key = attempt.change, attempt.change.subject.key
-        self._outcome.operations += attempt.landed
+        self._outcome.writes += [(change, operation) for operation in attempt.landed]
         self._progress.attempted.add(change.action, key)
         self._progress.subjects[key] = change.subject
         if attempt.fate in (Fate.LANDED, Fate.LOST_RACE):
@@ -183,6 +191,7 @@ class _Run:
             self._progress.done.add(change.action, key)
             for entry in change.entries:
                 self._progress.done.add(entry.action, entry.subject.key)
+                self._progress.subjects[entry.subject.key] = entry.subject
                 self._outcome.changes[entry.subject.key] = entry
                 if entry.record:
                     self._outcome.records.append(entry.record)
@@ -201,8 +210,3 @@ class _Run:
             self._progress.uncertain.add(change.action, change.subject.key)
         reason = "Forbidden" if isinstance(error, Forbidden) else "WriteFailed"
         self._outcome.errors.setdefault(change.subject, (reason, str(error)))
-
-    def _note_prediction(self, change: Change) -> None:
-        for entry in change.entries:
-            self._outcome.changes[entry.subject.key] = entry._replace(message=entry.preview or entry.message)
-        self._outcome.operations += change.operations

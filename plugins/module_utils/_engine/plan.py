@@ -58,7 +58,10 @@ class Record(NamedTuple):
 
 
 class Change(NamedTuple):
-    """Operations that are sent in order. The last marks the step as done, so a killed run is finished by the next."""
+    """Operations that are sent in order. The last marks the step as done, so a killed run is finished by the next.
+
+    A check run shows the same message, which therefore gives the cause, and does not say that anything has happened.
+    """
 
     subject: Subject
     action: Action
@@ -68,8 +71,6 @@ class Change(NamedTuple):
     event: Event | None = None
     # Shared between claims. It is sent once, ahead of their last write, and its failure holds none of them back.
     pool_change: Change | None = None
-    # The message for a check run, where `message` would claim that it has happened.
-    preview: str = ""
     record: Record | None = None
     # What the result lists in place of this change, where one write is made for many subjects, or for none.
     stands_for: tuple[Change, ...] | None = None
@@ -106,14 +107,18 @@ class Plan:
     then: Then = Then.FINISH
     examined: set[Key] = field(default_factory=set)
     changes: list[Change] = field(default_factory=list)
-    # What later plans will hold if those changes land. It is never sent: a check run reports it.
-    later: list[Change] = field(default_factory=list)
     waiting: list[Waiting] = field(default_factory=list)
     # Objects that the step cannot do its work on, each with a reason and a message. They fail the task.
     errors: dict[Subject, tuple[str, str]] = field(default_factory=dict)
     # Each text with the names it is about, so that a thousand nodes make one warning.
     warnings: dict[str, list[str]] = field(default_factory=dict)
     returned: Object = field(default_factory=dict)
+    # Whether the caller will act on what is returned, as when a machine is handed over.
+    hands_out: bool = False
+
+    @property
+    def is_idle(self) -> bool:
+        return not (self.changes or self.hands_out or self.then is Then.WAIT)
 
     def warn(self, text: str, *names: str) -> None:
         self.warnings.setdefault(text, []).extend(names)

@@ -11,13 +11,14 @@ from functools import cached_property
 from typing import Any
 
 from .._common.clock import LATEST, format_time
-from .._kubernetes import objects, selectors
+from .._kubernetes import objects
 from .._kubernetes.objects import Object, edited, field
 from .._kubernetes.pdbs import PdbIndex
 from .._kubernetes.pods import Pod
 from .._kubernetes.sources import PDBS, Source
 from .cluster import Cluster
 from .journal import Identity, Journal, identity
+from .loop import Readings
 from .operations import Create, Delete, Evict, Fate, Operation, Patch, Receipt
 from .plan import Event
 from .snapshot import Reading
@@ -30,10 +31,11 @@ class Preview:
     # One write at a time, so that the same cluster always gives the same preview.
     concurrency = 1
 
-    def __init__(self, cluster: Cluster, journal: Journal) -> None:
+    def __init__(self, cluster: Cluster, journal: Journal, readings: Readings) -> None:
+        """The steps of a pass share the journal and the readings, and so see one cluster."""
         self._cluster = cluster
         self._journal = journal
-        self._readings: dict[Source, Reading] = {}
+        self._readings = readings
         self._pods: dict[str, Pod] = {}
         self._waited = timedelta(0)
 
@@ -88,24 +90,11 @@ class Preview:
         return Reading(items, read_at)
 
     def _members(self, source: Source, listed: list[Any]) -> list[Any]:
-        """The server's answer, with what our writes would have brought into the list or taken out of it."""
+        """The server's answer, with what we would have created. Only pods are listed by labels, and we make none."""
         members = {identity(item): item for item in listed}
-        requirements = selectors.parse_text(source.label_selector)
-        entering = set()
         for key, story in self._journal.of_kind(source.kind).items():
-            labels = story.labels
-            if labels is None:
-                continue
-            if not selectors.matches(requirements, labels):
-                members.pop(key, None)
-            elif story.created is not None:
-                if _has_fields(story.created, source):
-                    members[key] = story.created
-            elif requirements and key not in members:
-                entering.add(key)
-        if entering:
-            unselected = self._listed(source._replace(label_selector=""))
-            members |= {identity(item): item for item in unselected if identity(item) in entering}
+            if story.created is not None and _has_fields(story.created, source):
+                members[key] = story.created
         return [members[key] for key in sorted(members)]
 
     def _listed(self, source: Source) -> list[Any]:

@@ -36,7 +36,6 @@ class Refusal(NamedTuple):
 @dataclass
 class Progress:
     started: datetime
-    check_mode: bool = False
     attempted: Tally = field(default_factory=Tally)
     done: Tally = field(default_factory=Tally)
     # These are not tried again in this run, and so must not use up a limit.

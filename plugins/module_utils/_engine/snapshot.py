@@ -5,24 +5,22 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, NamedTuple, Union
+from typing import Any, NamedTuple
 
-from .._common.errors import Forbidden, InvalidOption
+from .._common.errors import Forbidden
 from .._kubernetes.sources import Source
 from .progress import Progress
 
-# A list that the server refused holds the refusal. A step may do without it, or say which option was at fault.
-Listed = Union[list[Any], Forbidden, InvalidOption]  # noqa: UP007
 
-
-class Timing(NamedTuple):
-    asked_at: datetime
-    # Lists that were fetched together share their time equally.
-    seconds: float
+class Reading(NamedTuple):
+    # A list that the server refused holds the refusal, since a step may do without it.
+    items: list[Any] | Forbidden
+    # The list is no older than this.
+    read_at: datetime
 
 
 class Unread(Exception):
-    """A planner needs these lists. The engine fetches them, and asks the planner again."""
+    """A planner needs these lists, in this order. The engine fetches them, and asks the planner again."""
 
     def __init__(self, sources: list[Source]) -> None:
         super().__init__(sources)
@@ -34,8 +32,8 @@ class Snapshot:
     # The server's clock.
     now: datetime
     progress: Progress
-    lists: Mapping[Source, Listed] = field(default_factory=dict)
-    timings: Mapping[Source, Timing] = field(default_factory=dict)
+    # In the order in which they were read.
+    lists: Mapping[Source, Reading] = field(default_factory=dict)
     # The kinds whose CRD is not installed. Their lists are empty.
     missing_kinds: frozenset[str] = frozenset()
 
@@ -43,27 +41,30 @@ class Snapshot:
         return source in self.lists
 
     def need(self, *sources: Source) -> None:
-        """Say what the rest of the plan depends on. This is how an idle pass gets by on few lists."""
+        """Ask for several lists at once, so that a large plan is not begun again for each."""
         if unread := [source for source in sources if source not in self.lists]:
             raise Unread(unread)
 
+    def fresh(self, source: Source, *, after: Source) -> None:
+        """For a safety rule: this list must be no older than that one."""
+        self.need(after, source)
+        order = list(self.lists)
+        if order.index(source) < order.index(after):
+            raise Unread([source])
+
     def read(self, source: Source) -> list[Any]:
         self.need(source)
-        items = self.lists[source]
+        items = self.lists[source].items
         if not isinstance(items, list):
             raise items
         return items
 
     def read_at(self, source: Source) -> datetime:
-        """The list is no older than this. How long something in it has lasted is known only up to then."""
+        """How long something in a list has lasted is known only up to this moment."""
         self.need(source)
-        return self.timings[source].asked_at
-
-    def seconds_taken(self, source: Source) -> float:
-        self.need(source)
-        return self.timings[source].seconds
+        return self.lists[source].read_at
 
     def refusal(self, source: Source) -> Forbidden | None:
         self.need(source)
-        items = self.lists[source]
+        items = self.lists[source].items
         return items if isinstance(items, Forbidden) else None

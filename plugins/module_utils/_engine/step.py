@@ -26,3 +26,5 @@ class Step(Generic[Options]):
     # A pure function. It is called again after a lost race, a failed write, or as its last plan said.
     plan: Callable[[Snapshot, Options], Plan]
     read_only: bool = False
+    # Whether a cluster that has no NodeClaim CRD must be the wrong one.
+    needs_claims: bool = True

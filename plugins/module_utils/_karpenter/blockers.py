@@ -31,6 +31,9 @@ class Blocker(NamedTuple):
 
 
 def find(machine: Machine, residents: Residents, now: datetime) -> list[Blocker]:
+    """All that can be told from what has been read."""
+    if not residents.knows(machine):
+        return [*structural(machine), *of_node(machine)]
     nominations = (
         Blocker("Nominated", f"Pod/{pod.key}", f"pending pod {pod.key} is nominated to run here")
         for pod in residents.nominees(machine)

@@ -9,30 +9,30 @@ from .._common.grouping import grouped
 from .._engine.snapshot import Snapshot
 from .._kubernetes import conditions, objects
 from .._kubernetes.objects import Object
-from .._kubernetes.sources import NODES, Source, names_matching
+from .._kubernetes.sources import NODES
+from .._ledger.ledger import LEDGER, Ledger
 from . import claims, keys, launches, sources
 from .claims import NodeClass
 from .machine import Machine
-from .pauses import Pause, Pauses
+from .pauses import PAUSES, Pause, Pauses
 from .pools import PoolState
 
 
 class Fleet:
-    def __init__(self, snapshot: Snapshot, claim_source: Source = sources.NODE_CLAIMS) -> None:
+    def __init__(self, snapshot: Snapshot, *, tolerant: bool = False) -> None:
+        self.ledger = Ledger(snapshot, tolerant=tolerant)
         self.snapshot = snapshot
         self.now = snapshot.now
-        self.claim_source = claim_source
         self._pool_states: dict[str, PoolState] = {}
-        self._matches: dict[Source, set[str]] = {}
 
     @property
     def claims(self) -> list[Object]:
-        return self.snapshot.read(self.claim_source)
+        return self.snapshot.read(sources.NODE_CLAIMS)
 
-    @property
+    @cached_property
     def nodes(self) -> list[Object]:
-        # Claims are read before Nodes, so that a claim which registers meanwhile is not seen without its Node.
-        self.snapshot.need(self.claim_source, NODES)
+        # Otherwise a claim that registers between the two lists would be seen without its Node.
+        self.snapshot.fresh(NODES, after=sources.NODE_CLAIMS)
         return self.snapshot.read(NODES)
 
     @property
@@ -41,7 +41,7 @@ class Fleet:
 
     @cached_property
     def pauses(self) -> Pauses:
-        return Pauses(self.pools, self.snapshot.read_at(sources.NODE_POOLS))
+        return Pauses(self.ledger[PAUSES].values(), self.pools, self.snapshot.read_at(LEDGER))
 
     @cached_property
     def machines(self) -> list[Machine]:
@@ -54,19 +54,14 @@ class Fleet:
     def by_pool(self) -> dict[str, list[Machine]]:
         return grouped(self.machines, lambda machine: machine.node_pool)
 
+    def machine_of(self, uid: str) -> Machine | None:
+        """By the uid of its claim or of its Node."""
+        return self._machines_by_uid.get(uid)
+
     def pause_over(self, *parts: Object | None) -> Pause | None:
         """A claim and its Node can name different pools, if one was relabelled. A pause of either holds."""
         found = (self.pauses.over(claims.pool_name(part)) for part in parts if part)
         return next(filter(None, found), None)
-
-    def matching(self, source: Source, label_selector: str) -> set[str]:
-        """The names that the server finds for a selector."""
-        view = names_matching(source, label_selector)
-        if view not in self._matches:
-            # The objects are read first: if a label changes between the two lists, the write's lock catches it.
-            self.snapshot.need(source, view)
-            self._matches[view] = set(map(objects.name, self.snapshot.read(view)))
-        return self._matches[view]
 
     def pool(self, name: str) -> Object | None:
         return self._pools_by_name.get(name)
@@ -148,6 +143,10 @@ class Fleet:
             if objects.is_deleting(node) and claims.has_finalizer(node):
                 return f"Node {objects.name(node)}"
         return None
+
+    @cached_property
+    def _machines_by_uid(self) -> dict[str, Machine]:
+        return {objects.uid(obj): machine for machine in self.machines for obj in (machine.node, machine.claim) if obj}
 
     @cached_property
     def _pools_by_name(self) -> dict[str, Object]:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from datetime import datetime
 from functools import cached_property
 
-from .._engine.plan import Key, Subject
+from .._engine.plan import Key, Record, Subject
 from .._kubernetes import conditions, objects, quantities, taints
 from .._kubernetes.objects import Object, field
-from . import claims, holders, keys, ownership, readiness
+from . import claims, holders, keys, maintenance, ownership, readiness
 
 
 class Machine:
@@ -43,6 +43,25 @@ class Machine:
         if self.claim is None:
             return self.subject
         return Subject("NodeClaim", self.claim_name, self.node_pool, self.capacity_type, self.node_name)
+
+    def record(self, action: str, reason: str) -> Record:
+        return Record(action, reason, self.node_pool, self.claim_name, self.node_name, self.provider_id)
+
+    @property
+    def uid(self) -> str:
+        return objects.uid(self.claim or self._view)
+
+    @property
+    def node_uid(self) -> str:
+        return objects.uid(self.node) if self.node else ""
+
+    @property
+    def zone(self) -> str:
+        return self.labels.get(keys.ZONE_LABEL, "")
+
+    @cached_property
+    def hold(self) -> maintenance.Hold | None:
+        return maintenance.read(self.node) if self.node else None
 
     @property
     def provider_id(self) -> str:
@@ -137,8 +156,17 @@ class Machine:
     @cached_property
     def retiring(self) -> bool:
         """Whether a retirement has begun on it, which marks both the Node and the claim."""
-        is_announced = self.claim is not None and keys.RETIRING_ANNOTATION in objects.annotations_of(self.claim)
-        return is_announced or self.has_taint(keys.RETIRING_TAINT)
+        return self.is_announced or self.has_taint(keys.RETIRING_TAINT)
+
+    @property
+    def is_announced(self) -> bool:
+        return self.claim is not None and keys.RETIRING_ANNOTATION in objects.annotations_of(self.claim)
+
+    @property
+    def is_taken_by_karpenter(self) -> bool:
+        """Karpenter keeps its choice in memory. Its taint is the only sign of it."""
+        is_ours = self.our_taint is not None and self.our_taint.key == keys.DISRUPTED_TAINT
+        return self.has_taint(keys.DISRUPTED_TAINT) and not is_ours
 
     @cached_property
     def disrupted(self) -> bool:

@@ -7,7 +7,7 @@ from datetime import datetime
 from .._common.clock import spoken_date
 from .._kubernetes import quantities
 from .._kubernetes.objects import Object, field
-from . import budgets, keys, schedules
+from . import budgets, schedules
 from .blockers import Blocker
 from .machine import Machine
 
@@ -25,9 +25,6 @@ class PoolState:
         self.claim_count = len({machine.claim_name for machine in machines if machine.managed})
         self.budgets = budgets.evaluate(pool, len(self.members), now) if pool else []
         self.is_missing = pool is None and has_crd
-        self.stragglers = list(filter(_is_straggler, machines))
-        out = [member for member in self.members if member.disrupted or member.unavailable]
-        self.disrupting = len(out) + len(self.stragglers)
 
     def limit(self, reason: str) -> int | None:
         """How many members may be out at once. None if nothing bounds it."""
@@ -36,11 +33,7 @@ class PoolState:
         budget = budgets.strictest(self.budgets, reason)
         return budget.limit if budget else None
 
-    def allowed(self, reason: str) -> int | None:
-        limit = self.limit(reason)
-        return None if limit is None else max(0, limit - self.disrupting)
-
-    def explain(self, reason: str, out: int, counted_as: str = "tainted, not Ready or deleting") -> str:
+    def explain(self, reason: str, out: int, counted_as: str = "tainted, not Ready, deleting or in flight") -> str:
         if self.is_missing:
             return "the NodePool does not exist, so its budgets are unknown"
         budget = budgets.strictest(self.budgets, reason)
@@ -81,10 +74,10 @@ class PoolState:
         replicas: int | None = field(self.pool or {}, "spec", "replicas")
         return replicas
 
-    def reached_limit(self) -> str | None:
+    def reached_limit(self, planned: int = 0) -> str | None:
         """The limit that leaves no room for one more node like the pool's smallest, in words."""
         limits = field(self.pool or {}, "spec", "limits") or {}
-        if "nodes" in limits and self.claim_count * quantities.ONE >= quantities.parse(limits["nodes"]):
+        if "nodes" in limits and (self.claim_count + planned) * quantities.ONE >= quantities.parse(limits["nodes"]):
             return f"limits.nodes is {limits['nodes']}, and it has {self.claim_count}"
         if self.replicas is not None:
             return None
@@ -99,15 +92,3 @@ class PoolState:
 
 def counts_toward_budget(machine: Machine) -> bool:
     return machine.managed and machine.initialized and not machine.instance_terminating
-
-
-def _is_straggler(machine: Machine) -> bool:
-    """A leaving machine that is no member any more, and still runs. With no controller, that can last."""
-    has_left_the_count = not machine.managed or machine.instance_terminating
-    return has_left_the_count and bool(machine.deleted_objects) and machine.ready
-
-
-def is_taken_by_karpenter(machine: Machine) -> bool:
-    """Karpenter keeps its choice in memory. Its taint is the only sign of it."""
-    is_ours = machine.our_taint is not None and machine.our_taint.key == keys.DISRUPTED_TAINT
-    return machine.has_taint(keys.DISRUPTED_TAINT) and not is_ours

@@ -17,16 +17,12 @@ from .machine import Machine
 MOST_NODES_ONE_BY_ONE = 100
 # Before Kubernetes 1.31, or on an old etcd, a current answer for one node has the server go through every pod.
 MOST_CLAIMS_WITHOUT_THE_CACHE = 100
-# Such a server is known by how slowly it answers. Beyond so many nodes, one list of all pods costs it less.
-MOST_SLOW_LISTS = 10
-_SLOW_SECONDS = 0.25
-_LISTS_TIMED = 2
 
 
 class Residents:
     def __init__(self, snapshot: Snapshot, *, may_use_cache: bool = False) -> None:
         self._snapshot = snapshot
-        self._uses_cache = may_use_cache and len(snapshot.read(sources.NODE_CLAIMS)) > MOST_CLAIMS_WITHOUT_THE_CACHE
+        self.uses_cache = may_use_cache and len(snapshot.read(sources.NODE_CLAIMS)) > MOST_CLAIMS_WITHOUT_THE_CACHE
         self._tried = snapshot.progress.attempted.everything()
 
     def knows(self, machine: Machine) -> bool:
@@ -61,32 +57,20 @@ class Residents:
         if not unread or self._snapshot.has(sources.PODS):
             return
         already_read = [source for source in self._snapshot.lists if source.kind == sources.PODS.kind]
-        if len(already_read) + len(unread) > MOST_NODES_ONE_BY_ONE or self._are_too_slow(unread, already_read):
+        if len(already_read) + len(unread) > MOST_NODES_ONE_BY_ONE:
             self.need_all()
-        elif self._uses_cache:
+        elif self.uses_cache:
             # Blockers need these next. Asked for one by one, each would have a large fleet planned again.
             self._snapshot.need(*unread, sources.unscheduled_pods(cached=True), PDBS)
         else:
             self._snapshot.need(*unread)
 
-    def _are_too_slow(self, unread: list[Source], already_read: list[Source]) -> bool:
-        to_come = [source for source in unread if not source.cached]
-        seconds = [self._snapshot.seconds_taken(source) for source in already_read if not source.cached]
-        if len(to_come) + len(seconds) <= MOST_SLOW_LISTS or not to_come:
-            return False
-        if any(taken <= _SLOW_SECONDS for taken in seconds):
-            return False
-        # One slow answer can be chance.
-        if len(seconds) < _LISTS_TIMED:
-            self._snapshot.need(to_come[0])
-        return True
-
     def _source(self, machine: Machine) -> Source:
         """A stale list of a node's pods can at most earn it our taint. What follows needs a current one."""
         current = sources.pods_on(machine.node_name, cached=False)
         # Otherwise a taint that was taken back would be written again, on the same stale answer.
-        was_tried = machine.key in self._tried or machine.claim_subject.key in self._tried
-        if not self._uses_cache or machine.is_tainted_by_us or was_tried or self._snapshot.has(current):
+        is_in_doubt = machine.key in self._tried or (machine.is_tainted_by_us and not machine.leaving)
+        if not self.uses_cache or is_in_doubt or self._snapshot.has(current):
             return current
         return sources.pods_on(machine.node_name, cached=True)
 
@@ -103,5 +87,5 @@ class Residents:
         if self._snapshot.has(sources.PODS):
             pending = self._by_node.get("", [])
         else:
-            pending = self._snapshot.read(sources.unscheduled_pods(cached=self._uses_cache))
+            pending = self._snapshot.read(sources.unscheduled_pods(cached=self.uses_cache))
         return grouped((pod for pod in pending if pod.active), lambda pod: pod.nominated_node)

@@ -6,7 +6,7 @@ from functools import partial
 
 from .._kubernetes.objects import Object
 from .._kubernetes.pods import Pod
-from .._kubernetes.sources import NODES, Source, keeping
+from .._kubernetes.sources import Source, keeping
 from . import keys
 
 KARPENTER_API = "karpenter.sh/v1"
@@ -29,14 +29,8 @@ NODE_CLAIMS = Source(
         status=("providerID", "nodeName", "conditions", "capacity", "allocatable"),
     ),
 )
-# A server ignores paging when it answers from its cache.
-CACHED_CLAIMS = NODE_CLAIMS._replace(paged=False, cached=True)
 # A claim's requirements can name hundreds of instance types, and only a launch needs them.
-WHOLE_CLAIMS = NODE_CLAIMS._replace(
-    trim=keeping(
-        spec=("taints", "resources", "nodeClassRef", "requirements"), status=("providerID", "nodeName", "conditions")
-    )
-)
+CLAIM_REQUIREMENTS = NODE_CLAIMS._replace(trim=keeping(spec=("requirements",)))
 NODE_POOLS = Source(
     "NodePool",
     KARPENTER_API,
@@ -59,10 +53,6 @@ def pods_on(node_name: str, *, cached: bool) -> Source:
 
 def unscheduled_pods(*, cached: bool) -> Source:
     return PODS._replace(field_selector="spec.nodeName=", paged=not cached, cached=cached)
-
-
-def nodes_without(label: str) -> Source:
-    return NODES._replace(label_selector=f"!{label}")
 
 
 def _event(event: Object) -> Object:

@@ -96,6 +96,10 @@ def with_label(obj: Object, key: str, value: str) -> Object:
     return edited(obj, "metadata", labels={**labels(obj), key: value})
 
 
+def without_label(obj: Object, key: str) -> Object:
+    return edited(obj, "metadata", labels={other: value for other, value in labels(obj).items() if other != key})
+
+
 def with_finalizer(obj: Object, finalizer: str) -> Object:
     if finalizer in finalizers(obj):
         return obj

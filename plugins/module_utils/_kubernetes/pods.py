@@ -51,7 +51,9 @@ class Pod:
     unready: bool
     # When it last turned Ready or unready, or else when it was created.
     readiness_since: datetime
+    created: datetime
     controller: Controller | None
+    runs_to_completion: bool
     daemon: bool
     stateful: bool
     mirror: bool
@@ -88,7 +90,9 @@ class Pod:
             ready=readiness == conditions.TRUE,
             unready=readiness == conditions.FALSE,
             readiness_since=conditions.since(pod, "Ready"),
+            created=objects.created(pod),
             controller=_controller(pod),
+            runs_to_completion=spec.get("restartPolicy", "Always") != "Always",
             daemon=("apps/v1", "DaemonSet") in owners,
             stateful=("apps/v1", "StatefulSet") in owners,
             mirror=("v1", "Node") in owners,

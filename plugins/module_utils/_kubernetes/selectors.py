@@ -3,14 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from .objects import Object
 
 _TAKES_VALUES = {"In": True, "NotIn": True, "Exists": False, "DoesNotExist": False}
 _SPELLINGS = {"=": "In", "==": "In", "in": "In", "!=": "NotIn", "notin": "NotIn", ">": "Gt", "<": "Lt"}
-_TERM = re.compile(r"(!?)\s*([\w./-]+)\s*(?:(==|!=|[=<>]|in\b|notin\b)\s*(\([^)]*\)|[^,]*))?")
+_NAME = r"[A-Za-z0-9](?:[-\w.]{0,61}[A-Za-z0-9])?"
+_DNS_LABEL = r"[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
+KEY = re.compile(rf"(?:(?=[^/]{{1,253}}/){_DNS_LABEL}(?:\.{_DNS_LABEL})*/)?{_NAME}", re.ASCII)
+_VALUE = re.compile(rf"({_NAME})?", re.ASCII)
+_TERM = re.compile(
+    r"(?P<key>[^\s!=<>(),]+)(?:\s*(?P<sign>==|!=|[=<>])(?P<value>.*)|\s+(?P<word>in|notin)\s*\((?P<values>.*)\))?"
+)
+_COMMA_BETWEEN_TERMS = re.compile(r",(?![^(]*\))")
 
 
 class Requirement(NamedTuple):
@@ -42,16 +49,30 @@ def parse(selector: Object) -> list[Requirement]:
 
 
 def parse_text(selector: str) -> list[Requirement]:
-    """For a selector that the server has accepted, such as 'env in (a, b),!gpu'."""
-    requirements = []
-    for negation, key, spelling, listed in _TERM.findall(selector):
-        if spelling:
-            values = frozenset(value.strip() for value in listed.strip("()").split(","))
-            requirements.append(Requirement(key, _SPELLINGS[spelling], values))
-        else:
-            requirements.append(Requirement(key, "DoesNotExist" if negation else "Exists", frozenset()))
-    return requirements
+    """Such as 'env in (a, b),!gpu'. Raises ValueError for one that Kubernetes would refuse."""
+    return [_requirement(term.strip()) for term in _COMMA_BETWEEN_TERMS.split(selector)] if selector.strip() else []
 
 
-def matches(requirements: list[Requirement], labels: Mapping[str, str]) -> bool:
+def _requirement(term: str) -> Requirement:
+    is_negated = term.startswith("!")
+    parts = _TERM.fullmatch(term.removeprefix("!").strip())
+    spelling = parts and (parts["sign"] or parts["word"])
+    if parts is None or not KEY.fullmatch(parts["key"]) or (is_negated and spelling):
+        raise ValueError(f"'{term}' is not a label's key, alone or with its values")
+    if not spelling:
+        return Requirement(parts["key"], "DoesNotExist" if is_negated else "Exists", frozenset())
+    listed = [parts["value"]] if parts["sign"] else parts["values"].split(",")
+    values = frozenset(value.strip() for value in listed)
+    if not all(map(_VALUE.fullmatch, values)) or (spelling in ("<", ">") and not min(values).isdecimal()):
+        raise ValueError(f"'{term}' has a value that no label can have")
+    return Requirement(parts["key"], _SPELLINGS[spelling], values)
+
+
+def as_text(requirements: Iterable[Requirement]) -> str:
+    """For a list request."""
+    forms = {"In": "{} in ({})", "NotIn": "{} notin ({})", "Exists": "{}", "DoesNotExist": "!{}"}
+    return ",".join(forms[one.operator].format(one.key, ",".join(sorted(one.values))) for one in requirements)
+
+
+def matches(requirements: Iterable[Requirement], labels: Mapping[str, str]) -> bool:
     return all(requirement.is_met(labels) for requirement in requirements)

@@ -24,6 +24,10 @@ class Source(NamedTuple):
     # Tells a second, later read of a list from the first.
     again: bool = False
 
+    def called(self, name: str, namespace: str = "") -> Source:
+        """A list of one object, or of none."""
+        return self._replace(field_selector=f"metadata.name={name}", namespace=namespace, paged=False)
+
 
 def keeping(**wanted: tuple[str, ...]) -> Callable[[Object], Object]:
     """Patches are worked out on trimmed objects, so a kept field stays whole and no section is invented."""
@@ -51,11 +55,6 @@ def _user_name(review: Object) -> str:
     return str(field(review, "status", "userInfo", "username") or "")
 
 
-def names_matching(source: Source, label_selector: str) -> Source:
-    """Always current, since a selection must be no older than the objects that it picks from."""
-    return source._replace(trim=_name_only, metadata_only=True, label_selector=label_selector, paged=True, cached=False)
-
-
 NODES = Source(
     "Node",
     "v1",
@@ -69,15 +68,23 @@ PDBS = Source(
     "PodDisruptionBudget",
     "policy/v1",
     "poddisruptionbudgets",
-    keeping(spec=("selector", "unhealthyPodEvictionPolicy"), status=("disruptionsAllowed",)),
+    keeping(
+        spec=("selector", "unhealthyPodEvictionPolicy"), status=("disruptionsAllowed", "desiredHealthy", "expectedPods")
+    ),
 )
 VOLUME_CLAIMS = Source(
     "PersistentVolumeClaim", "v1", "persistentvolumeclaims", keeping(spec=("volumeName", "storageClassName"))
 )
-VOLUMES = Source("PersistentVolume", "v1", "persistentvolumes", keeping(spec=("csi", "awsElasticBlockStore")))
+VOLUMES = Source("PersistentVolume", "v1", "persistentvolumes", keeping(spec=("csi", "awsElasticBlockStore", "nodeAffinity", "local", "hostPath")))
 VOLUME_ATTACHMENTS = Source(
     "VolumeAttachment", "storage.k8s.io/v1", "volumeattachments", keeping(spec=("nodeName", "source"))
 )
 STORAGE_CLASSES = Source("StorageClass", "storage.k8s.io/v1", "storageclasses", _storage_class)
 CSI_NODES = Source("CSINode", "storage.k8s.io/v1", "csinodes", keeping(spec=("drivers",)))
+# The controllers that say how many pods they ask for, by kind.
+SCALABLE = {
+    kind: Source(kind, "apps/v1", f"{kind.lower()}s", keeping(spec=("replicas", "selector")))
+    for kind in ("Deployment", "StatefulSet", "ReplicaSet")
+}
+NODE_LEASES = Source("Lease", "coordination.k8s.io/v1", "leases", keeping(spec=("renewTime",)))
 OWN_IDENTITY = Source("SelfSubjectReview", "authentication.k8s.io/v1", "selfsubjectreviews", _user_name)

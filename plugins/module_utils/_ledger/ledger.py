@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from .._common.parsing import shown
@@ -15,6 +16,7 @@ from . import codec, store
 
 NAME = "nodeops-karpenter"
 LEDGER = store.source_of(NAME)
+_AGAIN = LEDGER._replace(again=True)
 SUBJECT = Subject("ConfigMap", NAME, "")
 NOTED = Action("noted", "wrote {}", "would write {}")
 
@@ -37,20 +39,31 @@ class Section(Generic[Entry]):
 
 
 class Ledger:
-    """Opening it, or a section of it, raises store.Unusable. Edits stay here until `change` makes one write of them."""
+    """Opening a section raises store.Unusable. Edits stay here until `change` makes one write of them."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, *, tolerant: bool = False) -> None:
+        """For a reader that decides nothing, `tolerant` makes what is unusable read as empty, and keeps the cause."""
+        self.problem: store.Unusable | None = None
         self._snapshot = snapshot
-        self._store = store.Store(snapshot, NAME)
+        self._tolerant = tolerant
         self._stored: dict[str, dict[str, Any]] = {}
         self._edited: dict[str, dict[str, Any]] = {}
-        self._size = sum(map(len, self._store.data.values()))
+        self._noted: list[Change] = []
+        self._added = 0
 
     def __getitem__(self, section: Section[Entry]) -> Mapping[str, Entry]:
         """The records as they were read, without this plan's edits."""
         if section.name not in self._stored:
-            self._stored[section.name] = self._parse(section)
+            try:
+                self._stored[section.name] = self._parse(section)
+            except store.Unusable as problem:
+                if not self._tolerant:
+                    raise
+                self.problem, self._stored[section.name] = problem, {}
         return self._stored[section.name]
+
+    def edited(self, section: Section[Entry]) -> Mapping[str, Entry]:
+        return self._edited.get(section.name, self[section])
 
     def put(self, section: Section[Entry], key: str, entry: Entry) -> None:
         self._editable(section)[key] = entry
@@ -60,24 +73,33 @@ class Ledger:
 
     def start(self, section: Section[Entry], key: str, entry: Entry) -> bool:
         """Put a record that starts something new. Returns False, and puts nothing, if the ledger is full."""
-        size = self._size + len(_line(key, entry))
-        if size > _FULL_AT_BYTES:
+        size = len(_line(key, entry))
+        if not self._tolerant and sum(map(len, self._store.data.values())) + self._added + size > _FULL_AT_BYTES:
             return False
-        self._size = size
+        self._added += size
         self.put(section, key, entry)
         return True
 
-    def change(self, stands_for: Iterable[Change] = (), action: Action = NOTED) -> Change:
-        """All the edits as one locked write, of which a plan may hold one. The result lists only `stands_for`."""
+    def note(self, change: Change) -> None:
+        """Say what an edit stands for. The result lists that in place of the write."""
+        self._noted.append(change)
+
+    def change(self) -> Change:
+        """All the edits as one locked write, of which a plan may hold one."""
         texts = {name: _text(entries) for name, entries in self._edited.items() if entries != self._stored[name]}
-        operations = self._store.writing(texts)
-        return Change(SUBJECT, action, "Ledger", "What passes remember", operations, stands_for=tuple(stands_for))
+        operations = self._store.writing(texts) if texts and not self.problem else ()
+        return Change(SUBJECT, NOTED, "Ledger", "What passes remember", operations, stands_for=tuple(self._noted))
 
     def has_changed(self) -> bool:
         """Reads it again. If it has not changed, every list that was read in between goes with this very ledger."""
-        again = self._snapshot.read(LEDGER._replace(again=True))
+        self._snapshot.fresh(_AGAIN, after=[source for source in self._snapshot.lists if source != _AGAIN][-1])
+        again = self._snapshot.read(_AGAIN)
         first = self._snapshot.read(LEDGER)
         return list(map(objects.version, again)) != list(map(objects.version, first))
+
+    @cached_property
+    def _store(self) -> store.Store:
+        return store.Store(self._snapshot, NAME)
 
     def _editable(self, section: Section[Entry]) -> dict[str, Entry]:
         if section.name not in self._edited:

@@ -27,8 +27,7 @@ def _trim(config_map: Object) -> Object:
 
 def source_of(name: str) -> Source:
     """RBAC that names one object allows a list that selects it by that name."""
-    selector = f"metadata.name={name}"
-    return Source("ConfigMap", "v1", "configmaps", _trim, field_selector=selector, namespace=NAMESPACE, paged=False)
+    return Source("ConfigMap", "v1", "configmaps", _trim).called(name, NAMESPACE)
 
 
 class Store:

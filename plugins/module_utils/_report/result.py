@@ -9,8 +9,9 @@ from .._common.clock import optional_time
 from .._common.prose import counted, shortened, some
 from .._engine.loop import Outcome
 from .._engine.plan import Subject
-from .._karpenter import sources
-from .._karpenter.pauses import Pauses
+from .._karpenter.fleet import Fleet
+from .._karpenter.sources import NODE_POOLS
+from .._ledger.ledger import LEDGER
 from .._kubernetes.objects import Object
 from . import diff
 
@@ -24,15 +25,13 @@ def warnings(outcome: Outcome) -> list[str]:
 
 def pauses(outcome: Outcome) -> list[Object]:
     snapshot = outcome.last_snapshot
-    pools = snapshot.lists.get(sources.NODE_POOLS) if snapshot else None
-    if snapshot is None or not isinstance(pools, list):
+    if snapshot is None or not (snapshot.has(LEDGER) and snapshot.has(NODE_POOLS)) or snapshot.refusal(NODE_POOLS):
         return []
-    found = Pauses(pools, snapshot.read_at(sources.NODE_POOLS))
-    return [
-        {"node_pool": pool, "cluster": pause.cluster, "reason": pause.reason, "until": optional_time(pause.until)}
-        for pool, pause in [(None, found.of_cluster), *sorted(found.of_pools.items())]
-        if pause
-    ]
+    found = Fleet(snapshot, tolerant=True).pauses.all
+    listed = [{"node_pool": pool, **pause.as_json()} for pause in found for pool in pause.node_pools or [None]]
+    # Every pool can carry the same annotation.
+    unique = {tuple(entry.values()): entry for entry in listed}
+    return sorted(unique.values(), key=lambda entry: entry["node_pool"] or "")
 
 
 def of_reading(outcome: Outcome) -> Object:
@@ -47,7 +46,7 @@ def of_writing(outcome: Outcome, *, check_mode: bool, diff_mode: bool) -> Object
     waiting = sorted(plan.waiting, key=lambda entry: entry.subject.key)
     errors = sorted(outcome.errors.items(), key=lambda pair: pair[0].key)
     # A change that is still in the last plan, and was never made, was cut off by a failure. It is not "unchanged".
-    affected = {change.subject.key for change in changes + plan.changes + plan.later}
+    affected = {change.subject.key for change in changes + plan.changes}
     affected |= {entry.subject.key for entry in waiting} | {subject.key for subject in outcome.errors}
     result = {
         **plan.returned,
@@ -117,4 +116,6 @@ def _what_was_done(outcome: Outcome, *, check_mode: bool) -> str:
         )
     if outcome.errors or outcome.failure:
         return "finished nothing"
+    if outcome.writes:
+        return "would update the ledger" if check_mode else "updated the ledger"
     return "nothing to change" if outcome.last_plan.examined else "nothing to change, as nothing is selected"

@@ -19,6 +19,7 @@ from .._karpenter.fleet import Fleet
 from .._karpenter.machine import Machine
 from .._kubernetes import objects
 from .._kubernetes.objects import Object, field
+from .._kubernetes.sources import Source
 from .selection import unused_classes
 
 DEFER_ARGUMENTS: dict[str, Object] = {"defer_to_karpenter": {"type": "bool", "default": True}}
@@ -54,10 +55,9 @@ class Control:
         self._plan = plan
         self._options = options
 
-    def need(self) -> None:
-        """Have the Lease read now, so that a large plan is not made again for want of it."""
+    def need(self, *, after: Source) -> None:
         if self._options.defer and not self._options.classes:
-            self._fleet.snapshot.need(sources.LEADER_LEASES)
+            self._fleet.snapshot.fresh(sources.LEADER_LEASES, after=after)
 
     def of_claim(self, claim: Object) -> str | None:
         """The controller of this claim, in words, or None if it has none."""

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from .._common import parsing
+from .._common.errors import InvalidOption
 from .._engine.plan import Change, Plan, Subject, Then, Waiting
 from .._karpenter import claims, keys
 from .._karpenter.blockers import Blocker
@@ -17,12 +18,16 @@ from .._kubernetes.objects import Object, field
 # The cluster is read again before each batch, so this bounds how old that knowledge can get.
 BATCH = 100
 
-NO_FINALIZER = (
-    "NoTerminationFinalizer",
-    f"Its claim lacks the {keys.TERMINATION_FINALIZER} finalizer, so nothing would drain it",
-)
-
 APPROVAL_ARGUMENTS: dict[str, Object] = {"approved_uids": {"type": "list", "elements": "str"}}
+# Whose run this is, and the machines that it need no longer be careful of.
+RUN_ARGUMENTS: dict[str, Object] = {"owner": {"type": "str"}, "accept": {"type": "list", "elements": "str"}}
+_LONGEST_OWNER = 63
+
+
+def parse_owner(value: str | None) -> str | None:
+    if value is not None and not 0 < len(value.strip()) <= _LONGEST_OWNER:
+        raise InvalidOption("owner", f"it needs 1 to {_LONGEST_OWNER} characters.")
+    return value and value.strip().lower()
 
 
 class Approval(NamedTuple):
@@ -43,7 +48,6 @@ class Approval(NamedTuple):
 
 def in_batches(plan: Plan, deletions: list[Change]) -> None:
     plan.changes += deletions[:BATCH]
-    plan.later += deletions[BATCH:]
     plan.then = Then.READ_AGAIN
 
 

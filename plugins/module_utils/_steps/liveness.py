@@ -79,8 +79,8 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
     now = fleet.now
     if any(not deadline.left(now) for _claim, deadlines in running for deadline in deadlines):
         # No lock covers a Node that joins late, so the Nodes are the last list before the deletes.
-        control.need()
-        snapshot.need(NODES)
+        control.need(after=sources.NODE_CLAIMS)
+        snapshot.fresh(NODES, after=sources.NODE_CLAIMS)
         now = snapshot.read_at(NODES)
 
     expired = []

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from .._engine.operations import Patch
-from .._engine.plan import Action, Change, Plan, Then
+from .._engine.plan import Action, Change, Plan
 from .._engine.snapshot import Snapshot
 from .._engine.step import Step
 from .._karpenter import claims, keys, sources, status
@@ -15,7 +16,7 @@ from .._karpenter.machine import Machine
 from .._kubernetes import conditions, objects
 from .._kubernetes.conditions import FALSE, UNKNOWN, Condition
 from .._kubernetes.objects import Object
-from .._kubernetes.sources import NODES, Source
+from .._kubernetes.sources import NODES
 from . import selection
 from .selection import Selection
 
@@ -29,19 +30,14 @@ _DEPENDENTS = (*status.CLAIM_DEPENDENTS, keys.NODE_READY)
 class Options(NamedTuple):
     selection: Selection
     roll_up: bool
-    cached: bool
 
     @classmethod
     def parse(cls, params: Mapping[str, Any]) -> Options:
-        return cls(Selection.parse(params), params["roll_up"], params["cached"])
+        return cls(Selection.parse(params), params["roll_up"])
 
 
 def plan(snapshot: Snapshot, options: Options) -> Plan:
-    result, fleet = Plan(), Fleet(snapshot, _claim_source(snapshot, options))
-    snapshot.need(fleet.claim_source, NODES)
-    if fleet.claim_source.cached:
-        # Current claims must not be judged by the older list of Nodes, in which a new Node would seem to be lost.
-        result.then = Then.READ_AGAIN
+    result, fleet = Plan(), Fleet(snapshot)
     for claim in options.selection.claims(fleet, result):
         mirrored = final = _mirrored(result, fleet, claim)
         if options.roll_up and conditions.find(mirrored, keys.NODE_READY):
@@ -51,21 +47,10 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
         action, type_ = (ROLLED_UP, keys.READY) if mirrored is claim else (MIRRORED, keys.NODE_READY)
         outcome = conditions.read(final, type_)
         operations = (Patch(sources.NODE_CLAIMS, claim, final),)
-        message, preview = f"{type_} is {outcome.status}", f"{type_} would be {outcome.status}"
-        result.add(
-            Change(
-                claims.subject(claim), action, outcome.reason or "NodeRecreated", message, operations, preview=preview
-            )
-        )
+        message = f"{type_}={outcome.status}"
+        result.add(Change(claims.subject(claim), action, outcome.reason or "NodeRecreated", message, operations))
     _warn_of_unclaimed_nodes(result, fleet, options.selection)
     return result
-
-
-def _claim_source(snapshot: Snapshot, options: Options) -> Source:
-    """Only the first round may use the cache. A write that was planned from an outdated claim loses its race."""
-    if options.cached and not snapshot.progress.attempted and not snapshot.has(sources.NODE_CLAIMS):
-        return sources.CACHED_CLAIMS
-    return sources.NODE_CLAIMS
 
 
 def _mirrored(result: Plan, fleet: Fleet, claim: Object) -> Object:
@@ -74,11 +59,18 @@ def _mirrored(result: Plan, fleet: Fleet, claim: Object) -> Object:
         # Left in place, it would have repair count the next loss of the Node from this one.
         is_outdated = conditions.read(claim, keys.NODE_READY).reason == NODE_LOST.reason
         return status.without_condition(claim, keys.NODE_READY) if is_outdated else claim
-    mirrored = status.with_condition(claim, condition, fleet.now)
+    mirrored = status.with_condition(claim, condition, _changed_at(fleet, claim, condition))
     # Repair counts from this time, and the condition may have been Unknown for another reason before.
     if condition is NODE_LOST and conditions.read(claim, keys.NODE_READY).reason != NODE_LOST.reason:
         return status.with_clock_restarted(mirrored, keys.NODE_READY, fleet.now)
     return mirrored
+
+
+def _changed_at(fleet: Fleet, claim: Object, condition: Condition) -> datetime:
+    """Repair holds a Node's own times against this one. Where no pass has seen the Node before, its word stands."""
+    if condition.status != FALSE or conditions.find(claim, keys.NODE_READY):
+        return fleet.now
+    return min(fleet.now, conditions.since(fleet.live_nodes_of(claim)[0], keys.READY))
 
 
 def _node_ready(result: Plan, fleet: Fleet, claim: Object) -> Condition | None:
@@ -125,9 +117,8 @@ STEP = Step(
     arguments={
         **selection.ARGUMENTS,
         "roll_up": {"type": "bool", "default": False},
-        "cached": {"type": "bool", "default": False},
     },
     parse=Options.parse,
-    reads=(),
+    reads=(sources.NODE_CLAIMS, NODES),
     plan=plan,
 )

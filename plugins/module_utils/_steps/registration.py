@@ -50,10 +50,6 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
     result, fleet = Plan(), Fleet(snapshot)
     selected = options.selection.claims(fleet, result)
     joined = [claim for claim in selected if conditions.is_true(claim, keys.REGISTERED)]
-    finished = list(filter(_is_finished, joined))
-    # Asked for at once, so that a settled fleet is gone through only once.
-    if finished and len(finished) == len(selected):
-        recreated.need(fleet, keys.REGISTERED_LABEL, keys.INITIALIZED_LABEL)
     undecided = []
     for claim in selected:
         registered = conditions.read(claim, keys.REGISTERED)
@@ -66,9 +62,8 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
             undecided.append(claim)
     control = Control(fleet, result, options.control)
     if any(map(claims.provider_id, undecided)):
-        # The Lease is read last, so that it shows a Karpenter that started while the Nodes were listed.
-        snapshot.need(NODES)
-        control.need()
+        # So that the Lease shows a Karpenter that started while the Nodes were listed.
+        control.need(after=NODES)
     for claim in undecided:
         _decide(result, fleet, claim, options)
     control.defer(selected)
@@ -81,14 +76,7 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
             result.warn(warning, objects.name(node))
         else:
             result.add(_resync(claim, node, options))
-    unlabelled = recreated.lacking(fleet, finished, keys.INITIALIZED_LABEL)
-    result.returned = {"unfinished": len(selected) - len(finished) + len(unlabelled)}
     return result
-
-
-def _is_finished(claim: Object) -> bool:
-    stages = (keys.REGISTERED, keys.INITIALIZED)
-    return all(conditions.is_true(claim, stage) and not status.is_stale(claim, stage) for stage in stages)
 
 
 def _decide(result: Plan, fleet: Fleet, claim: Object, options: Options) -> None:

@@ -9,14 +9,15 @@ from typing import Any, NamedTuple
 
 from .._common import parsing
 from .._common.errors import Failure, InvalidOption
+from .._common.prose import shortened
 from .._engine.plan import Plan
 from .._karpenter import claims
 from .._karpenter.claims import NodeClass
 from .._karpenter.fleet import Fleet
 from .._karpenter.machine import Machine
-from .._kubernetes import objects
+from .._kubernetes import objects, selectors
 from .._kubernetes.objects import Object
-from .._kubernetes.sources import NODES, Source
+from .._kubernetes.selectors import Requirement
 
 NAMES: Object = {"type": "list", "elements": "str"}
 ARGUMENTS = dict.fromkeys(("names", "node_pools", "label_selectors", "node_classes", "controlled_node_classes"), NAMES)
@@ -32,7 +33,7 @@ class Selection(NamedTuple):
 
     names: frozenset[str] | None = None
     node_pools: frozenset[str] | None = None
-    label_selector: str | None = None
+    label_selector: tuple[Requirement, ...] | None = None
     node_classes: frozenset[str] | None = None
 
     @classmethod
@@ -40,7 +41,7 @@ class Selection(NamedTuple):
         return cls(
             parsing.names(params.get("names")),
             parsing.names(params.get("node_pools")),
-            parsing.selector("label_selectors", params.get("label_selectors")),
+            parse_selectors("label_selectors", params.get("label_selectors")),
             parsing.names(params.get("node_classes")),
         )
 
@@ -56,9 +57,12 @@ class Selection(NamedTuple):
         return any(part is not None and not part for part in self)
 
     def admits(self, names: Iterable[str], pool: str) -> bool:
-        """By name and pool alone. Only the server can evaluate a selector."""
+        """By name and pool alone."""
         named = self.names is None or not self.names.isdisjoint(names)
         return named and (self.node_pools is None or pool.lower() in self.node_pools)
+
+    def admits_labels(self, obj: Object) -> bool:
+        return selectors.matches(self.label_selector or (), objects.labels(obj))
 
     def admits_class(self, node_class: NodeClass | None) -> bool:
         return self.node_classes is None or (node_class is not None and node_class.is_among(self.node_classes))
@@ -75,13 +79,12 @@ class Selection(NamedTuple):
     def every_claim(self, fleet: Fleet, plan: Plan) -> list[Object]:
         if self.is_nothing:
             return []
-        matching = self._matching(fleet, fleet.claim_source)
         selected = [
             claim
             for claim in fleet.claims
             if self.admits(self._names_of(fleet, claim), claims.pool_name(claim))
             and self.admits_class(claims.node_class(claim))
-            and (matching is None or objects.name(claim) in matching)
+            and self.admits_labels(claim)
         ]
         self.warn_of_slips(fleet, plan, found=bool(selected))
         return selected
@@ -90,7 +93,7 @@ class Selection(NamedTuple):
         """Here a selector is matched against the Node, where there is one."""
         if self.is_nothing:
             return []
-        selected = [machine for machine in self._named(fleet) if self._has_labels(fleet, machine)]
+        selected = [machine for machine in self._named(fleet) if self.admits_labels(machine.node or machine.claim or {})]
         self.warn_of_slips(fleet, plan, found=bool(selected), read_only=read_only)
         return selected
 
@@ -98,7 +101,7 @@ class Selection(NamedTuple):
         """Here a selector is matched against the claim, where there is one."""
         if self.is_nothing:
             return []
-        selected = [machine for machine in self._named(fleet) if self._has_labels(fleet, machine, by_claim=True)]
+        selected = [machine for machine in self._named(fleet) if self.admits_labels(machine.claim or machine.node or {})]
         self.warn_of_slips(fleet, plan, found=bool(selected))
         return selected
 
@@ -121,7 +124,7 @@ class Selection(NamedTuple):
     def _has_a_matching_part(self, fleet: Fleet, unknown_names: frozenset[str] | None) -> bool:
         if self.names:
             return unknown_names != self.names
-        return bool(self._matching(fleet, fleet.claim_source) or self._matching(fleet, NODES))
+        return bool(self.label_selector) and any(map(self.admits_labels, fleet.claims + fleet.nodes))
 
     def _named(self, fleet: Fleet) -> list[Machine]:
         return [
@@ -130,21 +133,20 @@ class Selection(NamedTuple):
             if self.admits((machine.node_name, machine.claim_name), machine.node_pool) and self.reaches(fleet, machine)
         ]
 
-    def _has_labels(self, fleet: Fleet, machine: Machine, *, by_claim: bool = False) -> bool:
-        if not self.label_selector:
-            return True
-        if machine.node is None or (by_claim and machine.claim is not None):
-            return machine.claim_name in fleet.matching(fleet.claim_source, self.label_selector)
-        return machine.node_name in fleet.matching(NODES, self.label_selector)
-
-    def _matching(self, fleet: Fleet, source: Source) -> set[str] | None:
-        return fleet.matching(source, self.label_selector) if self.label_selector else None
-
     def _names_of(self, fleet: Fleet, claim: Object) -> Iterable[str]:
         if not self.names:
             return ()
         unclaimed = [node for node in fleet.live_nodes_with(claims.provider_id(claim)) if not fleet.claim_of(node)]
         return map(objects.name, [claim, *fleet.nodes_of(claim), *unclaimed])
+
+
+def parse_selectors(option: str, values: Iterable[str] | None) -> tuple[Requirement, ...] | None:
+    text = parsing.selector(option, values)
+    try:
+        return None if text is None else tuple(selectors.parse_text(text))
+    except ValueError as error:
+        problem = f"{parsing.shown(text)} is not a selector, such as 'env in (a, b),!gpu': {shortened(str(error), 200)}."
+        raise InvalidOption(option, problem) from None
 
 
 def unused_classes(fleet: Fleet, entries: frozenset[str]) -> list[str]:

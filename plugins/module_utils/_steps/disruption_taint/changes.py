@@ -29,29 +29,27 @@ def taint(fleet: Fleet, machine: Machine, options: Options) -> Change:
     stray = _clearing_if_stray(fleet, machine) if options.has_default_key else ()
     operations = (*stray, Patch(NODES, node, ownership.with_our_taint(node, options.owner, options.key, fleet.now)))
     event = Event("Normal", "DisruptionTaintAdded")
-    message, preview = _about_the_taint(options, "is on"), _about_the_taint(options, "would go on")
-    return Change(machine.subject, TAINTED, options.reason, message, operations, event, preview=preview)
+    return Change(machine.subject, TAINTED, options.reason, _about_the_taint(options), operations, event)
 
 
 def mend_mark(machine: Machine, options: Options) -> Change:
     node = machine.node or {}
     operations = differing(Patch(NODES, node, ownership.with_mark_as_stored(node)))
-    return Change(machine.subject, TAINTED, options.reason, _about_the_taint(options, "is on"), operations)
+    return Change(machine.subject, TAINTED, options.reason, _about_the_taint(options), operations)
 
 
 def confirm(machine: Machine, action: Action, options: Options, now: datetime) -> Change:
     claim = machine.claim or {}
     condition = Condition(keys.DISRUPTION_REASON, TRUE, options.reason, options.reason)
     operations = (Patch(sources.NODE_CLAIMS, claim, status.with_condition(claim, condition, now)),)
-    return Change(machine.subject, action, options.reason, _about_the_taint(options, "is on"), operations)
+    return Change(machine.subject, action, options.reason, _about_the_taint(options), operations)
 
 
 def take_back(machine: Machine, reason: str, cause: str) -> Change:
     node = machine.node or {}
     operations = (Patch(NODES, node, ownership.without_our_taint(node)),)
     event = Event("Warning", "DisruptionTaintTakenBack")
-    message, preview = f"The taint is taken back: {cause}", f"The taint would be taken back: {cause}"
-    return Change(machine.subject, ROLLED_BACK, reason, message, operations, event, preview=preview)
+    return Change(machine.subject, ROLLED_BACK, reason, f"The taint may not stay: {cause}", operations, event)
 
 
 def release(machine: Machine, released: Object, options: Options) -> Change:
@@ -65,16 +63,15 @@ def release(machine: Machine, released: Object, options: Options) -> Change:
         return _tidying(machine, operations)
     reason = "Deselected" if options.present else budgets.REQUESTED
     event = Event("Normal", "DisruptionTaintRemoved")
-    message, preview = f"{removed} is off", f"{removed} would come off"
-    return Change(machine.subject, RELEASED, reason, message, operations, event, preview=preview)
+    return Change(machine.subject, RELEASED, reason, f"{removed} is no longer asked for", operations, event)
 
 
 def clear_stray_condition(fleet: Fleet, machine: Machine) -> Change:
     return _tidying(machine, _clearing_if_stray(fleet, machine))
 
 
-def _about_the_taint(options: Options, verb: str) -> str:
-    text = f"{options.key}:NoSchedule {verb} for {options.owner}"
+def _about_the_taint(options: Options) -> str:
+    text = f"{options.key}:NoSchedule for {options.owner}"
     return f"{text}, past the guard" if options.force else text
 
 

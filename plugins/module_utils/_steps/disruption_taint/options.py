@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -10,8 +9,9 @@ from ..._common import parsing
 from ..._common.errors import InvalidOption
 from ..._common.parsing import AnyCase
 from ..._karpenter import budgets, keys, ownership
+from ..._kubernetes import selectors
 from ..._kubernetes.objects import Object
-from .. import selection
+from .. import deletions, selection
 from ..control import DEFER_ARGUMENTS, ControlOptions
 from ..selection import Selection
 
@@ -27,11 +27,6 @@ ARGUMENTS: dict[str, Object] = {
     "force": {"type": "bool", "default": False},
 }
 
-_DNS_LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
-_TAINT_KEY = re.compile(
-    rf"((?=[^/]{{1,253}}/){_DNS_LABEL}(\.{_DNS_LABEL})*/)?[A-Za-z0-9]([-\w.]{{0,61}}[A-Za-z0-9])?", re.ASCII
-)
-_LONGEST_OWNER = 63
 # Kubernetes' controllers add, remove and act on these. One of them, out-of-service, force-deletes pods.
 _RESERVED_PREFIXES = ("node.kubernetes.io/", "node.cloudprovider.kubernetes.io/")
 
@@ -60,12 +55,11 @@ class Options(NamedTuple):
             parsing.names(params["within_pools"]),
             params["force"],
         )
-        if not _TAINT_KEY.fullmatch(options.key):
+        if not selectors.KEY.fullmatch(options.key):
             raise InvalidOption("key", f"{parsing.shown(options.key)} is not a taint key, such as example.com/drain.")
         if options.key.startswith(_RESERVED_PREFIXES):
             raise InvalidOption("key", f"{options.key} is Kubernetes' own. Use yours, such as example.com/drain.")
-        if not 0 < len(options.owner) <= _LONGEST_OWNER:
-            raise InvalidOption("owner", f"it needs 1 to {_LONGEST_OWNER} characters.")
+        deletions.parse_owner(options.owner)
         if options.exclusive and not options.present:
             raise InvalidOption("exclusive", "it goes with state=present. To release everything, select nothing.")
         return options

@@ -17,10 +17,11 @@ from ..._karpenter.fleet import Fleet
 from ..._karpenter.machine import Machine
 from ..._karpenter.residents import Residents
 from ..._kubernetes import taints
-from ..._kubernetes.sources import NODE_METADATA
+from ..._outage.census import Census
 from .. import deletions
 from ..control import Control
-from ..guard import Decisions, Guard, Refusal, held, warn_of_void_protections
+from ..._outage.guard import Decisions, Refusal, admit, held, warn_of_void_protections
+from .limits import Budgets
 from ..selection import warn_of_unknown_pools
 from . import changes
 from .changes import CONFIRMED, RELEASED, ROLLED_BACK, TAINTED
@@ -58,7 +59,7 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
 def _has_anything_to_release(snapshot: Snapshot, options: Options) -> bool:
     if not options.exclusive:
         return False
-    return bool(snapshot.progress.attempted) or any(map(options.owns, snapshot.read(NODE_METADATA)))
+    return bool(snapshot.progress.attempted) or any(map(options.owns, Fleet(snapshot).nodes))
 
 
 class _Round:
@@ -91,7 +92,7 @@ class _Round:
 
         failed = self._progress.failed
         if first := [c for c in self._first if c.operations and c.subject.key not in failed[c.action]]:
-            self._plan.changes, self._plan.later = first, self._plan.changes
+            self._plan.changes = first
         return self._plan
 
     def _is_in_reach(self, machine: Machine) -> bool:
@@ -134,12 +135,13 @@ class _Round:
     def _ask_the_guard(self, pending: list[Machine], candidates: list[Machine]) -> tuple[Rechecked, Decisions]:
         reason = self._options.reason
         releasing = {change.subject.key for change in self._first if change.action == RELEASED}
-        guard = Guard(self._fleet, self._residents, self._options.key, releasing - self._progress.failed[RELEASED])
+        census = Census(self._fleet, taint_key=self._options.key, excused=releasing - self._progress.failed[RELEASED])
+        limits = Budgets(self._fleet, self._residents, census, reason)
         self._residents.need(pending)
-        rechecked = recheck(self._fleet, guard, pending, reason)
+        rechecked = recheck(self._fleet, limits, pending)
         # Nodes that are already out go last, so that the choice does not depend on which writes have landed.
         queue = sorted(candidates, key=lambda machine: machine.unavailable)
-        admitted = guard.admit(queue, lambda machine: guard.overspends(machine, reason), explained=_MOST_EXPLAINED)
+        admitted = admit(queue, limits, self._residents, explained=_MOST_EXPLAINED)
         # Another key leaves no record of its recheck, so other passes trust that taint from the moment it is on.
         if not self._options.has_default_key:
             self._residents.need_current(admitted.passed)

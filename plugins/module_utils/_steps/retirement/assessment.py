@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..._common.clock import spoken_time
+from ..._common.clock import EARLIEST
 from ..._common.prose import counted, some
-from ..._engine.plan import Key, Subject
-from ..._karpenter import claims, keys
+from ..._engine.plan import Key
+from ..._karpenter import keys
 from ..._karpenter.blockers import Blocker
 from ..._karpenter.fleet import Fleet
 from ..._karpenter.machine import Machine
-from ..._karpenter.residents import Residents
 from ..._kubernetes import conditions
-from .. import deletions
+from ..._outage import flights, guard, holds, marks, sizes
+from ..._outage.flights import FLIGHTS, Flight
+from .. import windows
 from ..control import Control
-from ..guard import Guard
+from ..removals.queue import Queue, left_to_karpenter
 from . import matching
-from .rules import Rule, refuse_future_dates
+from .options import Options
+from .rules import AFTER, Rule, refuse_future_dates
+
+_OFFER = "To delete it first, give the rule replacement: after"
 
 
 class Finding(NamedTuple):
@@ -31,91 +36,150 @@ class Finding(NamedTuple):
 
 @dataclass
 class Assessment:
+    # In the order in which the machines are to go.
     findings: dict[Key, Finding] = field(default_factory=dict)
-    # How many machines each rule finds due, by the rule's name.
+    # How many machines each rule finds due that are not in flight, by the rule's name.
     due: dict[str, int] = field(default_factory=dict)
 
 
-class _Headcount(NamedTuple):
-    size: int
-    # Their names.
-    in_flight: list[str]
-    serving: int
-
-
-def is_in_flight(machine: Machine) -> bool:
-    is_starting = machine.managed and not machine.claim_has(keys.INITIALIZED)
-    return machine.leaving or machine.retiring or is_starting
-
-
 class Assessor:
-    """`retired` are the claims that this run has deleted."""
+    """The limits of the rules, as the guard asks for them."""
 
-    def __init__(
-        self,
-        fleet: Fleet,
-        residents: Residents,
-        control: Control,
-        rules: tuple[Rule, ...],
-        retired: Collection[Subject] = (),
-    ) -> None:
+    def __init__(self, fleet: Fleet, queue: Queue, control: Control, options: Options) -> None:
         self._fleet = fleet
-        self._residents = residents
+        self._queue = queue
         self._control = control
-        self._rules = rules
-        self._retired = retired
+        self._options = options
         self._rules_of: dict[Key, list[Rule]] = {}
         self._chosen: dict[Key, Rule] = {}
-        self._contending: set[Key] = set()
-        self._headcounts: dict[str, _Headcount] = {}
-        self._guard = Guard(fleet, residents, keys.RETIRING_TAINT, self._contending)
+        self._most: dict[str, int] = {}
+        self._taken: Counter[str] = Counter()
+        self._surges: Counter[str] = Counter()
+        self._shortfalls: dict[str, Blocker | None] = {}
 
-    def assess(self, machines: list[Machine], passed_over: Collection[Key], *, may_read_pods: bool) -> Assessment:
-        """A retirement that has begun on one of these machines is decided anew, ahead of any that has not."""
-        refuse_future_dates(self._rules, self._fleet.now)
+    def assess(self, machines: list[Machine], *, may_read_pods: bool) -> Assessment:
+        fleet, queue = self._fleet, self._queue
+        refuse_future_dates(self._options.rules, fleet.now)
         assessment = Assessment()
         in_service = [m for m in machines if m.managed and m.initialized and not m.leaving]
-        for rule in self._rules:
-            matching.check_selector(self._fleet, rule)
-            due = [machine for machine in in_service if matching.is_due(self._fleet, rule, machine)]
-            assessment.due[rule.name] = len(due)
+        for rule in self._options.rules:
+            due = [m for m in in_service if m.uid not in fleet.ledger[FLIGHTS] and matching.is_due(fleet, rule, m)]
+            assessment.due[rule.name] = len({machine.uid for machine in due})
+            if due:
+                self._most[rule.name] = rule.max_in_flight.of(self._claims_in_reach(rule, machines))
             for machine in due:
                 self._rules_of.setdefault(machine.key, []).append(rule)
 
-        queue = [m for m in in_service if m.key in self._rules_of and m.claim_subject.key not in passed_over]
-        queue.sort(key=lambda machine: (not machine.retiring, machine.created, machine.name))
-        self._contending.update(machine.key for machine in queue if machine.retiring)
-        decisions = self._guard.admit(queue, self._objections, may_read_pods=may_read_pods)
-        for machine in decisions.passed:
-            assessment.findings[machine.key] = Finding(machine, self._chosen[machine.key], [])
-        for machine, blockers, objections in decisions.refused:
-            assessment.findings[machine.key] = Finding(machine, self._chosen[machine.key], objections + blockers)
+        due = [machine for machine in in_service if machine.key in self._rules_of]
+        due.sort(key=lambda machine: (queue.setback(machine) or EARLIEST, machine.created, machine.name))
+        decisions = guard.admit(due, self, queue.residents, may_read=may_read_pods)
+        causes = {machine.key: list(dict.fromkeys(objections + obstacles)) for machine, obstacles, objections in decisions.refused}
+        for machine in due:
+            assessment.findings[machine.key] = Finding(machine, self._chosen[machine.key], causes.get(machine.key, []))
         return assessment
 
-    def _objections(self, machine: Machine) -> list[Blocker]:
+    def flight(self, machine: Machine, rule: Rule) -> Flight:
+        now = self._fleet.now
+        return flights.new(machine, flights.RETIREMENT, rule.name, self._options.flight_owner, now)._replace(
+            timeout=rule.timeout,
+            soak=rule.soak,
+            method=self._method(machine, rule),
+            budget_reason=rule.reason,
+            min_nodes=rule.min_nodes,
+            window_end=rule.window.closes(now) if rule.window else None,
+            waived=self._waived(machine, rule),
+        )
+
+    def objections(self, machine: Machine) -> list[Blocker]:
         """Any of its rules may take it. If none may, the first one speaks."""
         answers = [(rule, self._objection(machine, rule)) for rule in self._rules_of[machine.key]]
-        rule, objection = min(answers, key=lambda answer: answer[1] is not None)
-        self._chosen[machine.key] = rule
+        if len(answers) > 1:
+            answers.sort(key=lambda answer: bool(answer[1] or self._obstacles(machine, answer[0])))
+        self._chosen[machine.key], objection = answers[0]
         return [objection] if objection else []
 
+    def obstacles(self, machine: Machine) -> list[Blocker]:
+        return self._obstacles(machine, self._chosen[machine.key])
+
+    def take(self, machine: Machine) -> None:
+        rule, queue = self._chosen[machine.key], self._queue
+        flight = self.flight(machine, rule)
+        self._taken[rule.name] += 1
+        self._surges[machine.node_pool] += flight.method == flights.SURGE
+        queue.census.take(machine)
+        if queue.residents.knows(machine):
+            queue.holds.count(flight, queue.workloads.on(machine))
+        if not rule.has_age:
+            queue.streaks.take(flight.purpose, machine)
+
+    def _obstacles(self, machine: Machine, rule: Rule) -> list[Blocker]:
+        found = self._queue.holds.against_removal(machine, self._waived(machine, rule))
+        shared = self._queue.holds.shared_workload(machine, (flights.RETIREMENT, rule.name))
+        return [*found, shared] if shared else found
+
     def _objection(self, machine: Machine, rule: Rule) -> Blocker | None:
-        now, pool = self._fleet.now, f"NodePool/{machine.node_pool}"
-        if pause := self._fleet.pause_over(machine.node, machine.claim):
-            return Blocker("Paused", pool, pause.explain(now), pause.until)
-        if not matching.spares_the_replacement(self._fleet, self._control, rule, machine):
+        """What will not pass by itself comes first, so that it is not hidden behind a window or a limit."""
+        checks: tuple[Callable[[], Blocker | None], ...] = (
+            lambda: self._queue.holds.paused(machine),
+            lambda: self._endless(machine, rule),
+            lambda: self._options.approval.objection(machine),
+            lambda: next(iter(self._queue.holds.of_node(machine, self._waived(machine, rule))), None),
+            lambda: self._control.absence(machine),
+            lambda: self._unreplaceable(machine, rule),
+            lambda: windows.closed(rule.window, f"rule {rule.name}", f"NodePool/{machine.node_pool}", self._fleet.now),
+            lambda: self._unhealthy(machine),
+            lambda: self._too_many(machine, rule),
+            lambda: self._too_few(machine, rule),
+            lambda: self._over_budget(machine, rule),
+            lambda: self._queue.not_free(machine),
+        )
+        return next(filter(None, (check() for check in checks)), None)
+
+    def _method(self, machine: Machine, rule: Rule) -> str:
+        if rule.replacement == AFTER:
+            return flights.DELETE
+        if self._control.of_machine(machine):
+            return flights.DRIFT
+        return flights.SURGE if self._is_scaled(machine) else flights.DELETE
+
+    def _is_scaled(self, machine: Machine) -> bool:
+        pool = machine.node_pool
+        is_kept = pool in self._fleet.ledger[sizes.KEPT] or pool in self._options.scaled_pools
+        return is_kept and self._fleet.pool_state(pool).replicas is not None and not self._control.of_machine(machine)
+
+    def _waived(self, machine: Machine, rule: Rule) -> tuple[str, ...]:
+        is_named = not (rule.selection.names or frozenset()).isdisjoint((machine.node_name, machine.claim_name))
+        waived = [holds.LOCAL_VOLUME] if rule.lose_local_volumes else []
+        if rule.take_held or is_named:
+            waived += [holds.CORDONED, holds.HELD]
+        elif holds.is_tainted_for(machine, self._options.owner):
+            waived.append(holds.HELD)
+        return tuple(waived)
+
+    def _endless(self, machine: Machine, rule: Rule) -> Blocker | None:
+        if rule.has_age:
+            return None
+        if not matching.spares_the_replacement(self._control, rule, machine):
             message = f"Rule {rule.name} could take a later machine too. Give it older_than or created_before"
             return Blocker("RuleNeedsAnAge", machine.title, message)
-        if not claims.has_finalizer(machine.claim or {}):
-            return Blocker(deletions.NO_FINALIZER[0], machine.title, deletions.NO_FINALIZER[1])
-        if len(self._fleet.live_nodes_of(machine.claim or {})) > 1:
-            return Blocker("MultipleNodesFound", machine.title, "Its claim has several Nodes, and would take them all")
-        if rule.window and not rule.window.is_open(now):
-            opening = rule.window.next_opening(now)
-            message = f"The window of rule {rule.name} opens at {spoken_time(opening or now, now)}"
-            return Blocker("OutsideWindow", pool, message, opening)
-        found = self._unhealthy(machine) or self._too_many(machine, rule) or self._too_few(machine, rule)
-        return found or next(iter(self._guard.overspends(machine, rule.reason)), None)
+        return self._queue.streaks.objection(f"rule {rule.name}", machine, self._fleet.now)
+
+    def _unreplaceable(self, machine: Machine, rule: Rule) -> Blocker | None:
+        method, pool = self._method(machine, rule), self._fleet.pool_state(machine.node_pool)
+        if machine.is_taken_by_karpenter and self._control.of_machine(machine):
+            return left_to_karpenter(machine)
+        if method == flights.DELETE or pool.is_missing:
+            return None
+        if method == flights.DRIFT and marks.has_drifted(machine, pool.pool):
+            return left_to_karpenter(machine)
+        if method == flights.DRIFT and not marks.can_drift(machine, pool.pool):
+            message = f"It has no {keys.NODE_POOL_HASH_ANNOTATION} that Karpenter would compare with its pool's"
+            return Blocker("CannotDrift", machine.title, f"{message}. {_OFFER}")
+        # Pods may fit on other nodes, so in a pool that is not static only Karpenter can tell that there is no room.
+        limit = pool.reached_limit(self._surges[pool.name]) if pool.replicas is not None else None
+        if limit and not any(self._queue.census.flight_of(one) or one.leaving for one in pool.machines):
+            return Blocker("NoRoomForReplacement", f"NodePool/{pool.name}", f"Pool {pool.name} has no room for a replacement: {limit}. Raise it. {_OFFER}")
+        return None
 
     def _unhealthy(self, machine: Machine) -> Blocker | None:
         for type_ in (keys.READY, keys.NODE_REGISTRATION_HEALTHY):
@@ -126,40 +190,53 @@ class Assessor:
         return None
 
     def _too_many(self, machine: Machine, rule: Rule) -> Blocker | None:
-        name = machine.node_pool
-        size, in_flight, _serving = self._headcount(name)
-        most, taken = rule.max_in_flight.of(size), self._guard.taken[name]
-        if len(in_flight) + taken < most:
+        flying = [status for status in self._queue.statuses if status.flight.limit == (flights.RETIREMENT, rule.name)]
+        most, taken = self._most[rule.name], self._taken[rule.name]
+        if len(flying) + taken < most:
             return None
-        message = f"Rule {rule.name} allows {counted(most, 'machine')} in flight, and pool {name} has {len(in_flight)}"
-        if in_flight:
-            message += f" ({some(in_flight, 3)})"
-        if taken:
-            message += f", with {taken} more about to go"
-        return Blocker("MaxInFlight", f"NodePool/{name}", message)
+        message = f"Rule {rule.name} allows {counted(most, 'node')} in flight"
+        if flying:
+            message += ". " + some([f"{status.flight.name}: {status.message}" for status in flying], 2, separator="; ")
+        elif taken:
+            message += f", and {taken} will go first"
+        return Blocker("MaxInFlight", f"NodePool/{machine.node_pool}", message)
 
     def _too_few(self, machine: Machine, rule: Rule) -> Blocker | None:
-        name = machine.node_pool
-        if rule.min_nodes is None:
-            if self._control.of_machine(machine):
-                return None
-            message = f"No controller is known to replace it, so rule {rule.name} needs min_nodes"
-            return Blocker("MinNodes", f"NodePool/{name}", message)
-        left = self._headcount(name).serving - self._guard.taken[name] - 1
-        if left >= rule.min_nodes:
+        method = self._method(machine, rule)
+        if self._is_scaled(machine) and (short := self._shortfall(machine.node_pool, method)):
+            return short
+        if rule.min_nodes is not None:
+            coming = self._surges[machine.node_pool] + 1 if method == flights.SURGE else 0
+            return self._queue.census.below_floor(machine, rule.min_nodes, rule.name, coming=coming)
+        if self._control.of_machine(machine) or self._is_scaled(machine):
             return None
-        remaining = counted(max(0, left), "node")
-        message = f"Pool {name} would be left with {remaining}, and rule {rule.name} keeps {rule.min_nodes}"
-        return Blocker("MinNodes", f"NodePool/{name}", message)
+        message = f"Nothing is known to replace it, so rule {rule.name} needs min_nodes"
+        return Blocker("MinNodes", f"NodePool/{machine.node_pool}", message)
 
-    def _headcount(self, pool_name: str) -> _Headcount:
-        if pool_name not in self._headcounts:
-            machines = self._fleet.by_pool[pool_name]
-            flying = {m.claim_subject.key for m in machines if is_in_flight(m) and m.key not in self._contending}
-            # A machine can be gone before its replacement has a claim. One run must not go on through that gap.
-            flying |= {subject.key for subject in self._retired if subject.node_pool == pool_name}
-            managed = {m.claim_subject.key for m in machines if m.managed}
-            initialized = {m.claim_subject.key for m in machines if m.managed and m.initialized}
-            names = sorted(name for _kind, name in flying)
-            self._headcounts[pool_name] = _Headcount(len(managed), names, len(initialized - flying))
-        return self._headcounts[pool_name]
+    def _shortfall(self, name: str, method: str) -> Blocker | None:
+        """Otherwise a pool whose new machines never join would lose one empty node after another."""
+        pool = self._fleet.pool_state(name)
+        if method == flights.SURGE and (limit := pool.reached_limit(self._surges[name])):
+            return Blocker("NoRoomForReplacement", f"NodePool/{name}", f"Pool {name} has no room for a replacement yet: {limit}")
+        if name not in self._shortfalls:
+            size = len([machine for machine in sizes.staying(self._fleet, name) if machine.initialized])
+            message = f"Pool {name} has {size} of its {pool.replicas} nodes, and is to be at its size first"
+            is_short = size < (pool.replicas or 0)
+            self._shortfalls[name] = Blocker("PoolBelowSize", f"NodePool/{name}", message) if is_short else None
+        return self._shortfalls[name]
+
+    def _over_budget(self, machine: Machine, rule: Rule) -> Blocker | None:
+        census = self._queue.census
+        spent = census.over_budget(machine, rule.reason)
+        if self._method(machine, rule) != flights.DRIFT:
+            return spent
+        # Karpenter goes by the budgets for drift, whatever the rule's reason is.
+        for_drift = census.over_budget(machine, keys.DRIFTED)
+        if for_drift and for_drift.reason == "DisruptionBudget":
+            other_reason = ", and a reason whose budget has room" if spent else ""
+            return for_drift._replace(message=f"{for_drift.message}. {_OFFER}{other_reason}")
+        return spent or for_drift
+
+    def _claims_in_reach(self, rule: Rule, machines: list[Machine]) -> int:
+        pools = {machine.node_pool for machine in machines if machine.managed and matching.selects(rule, machine)}
+        return sum(self._fleet.pool_state(pool).claim_count for pool in pools)

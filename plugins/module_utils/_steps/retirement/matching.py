@@ -7,7 +7,8 @@ import re
 from ..._common.errors import InvalidOption
 from ..._karpenter.fleet import Fleet
 from ..._karpenter.machine import Machine
-from ..._kubernetes.sources import NODES
+from ..._kubernetes import objects, selectors
+from ..._outage import marks
 from ..control import Control
 from .rules import Rule
 
@@ -16,36 +17,29 @@ _AUTOMATIC_DOMAINS = (
     *("kubernetes.io", "k8s.io", "x-k8s.io", "karpenter.sh", "nvidia.com"),
     *("k8s.aws", "aws.com", "amazonaws.com", "azure.com", "google.com", "gke.io"),
 )
-_AUTOMATIC_LABEL = re.compile(rf"!?\s*([\w.-]+\.)?({'|'.join(map(re.escape, _AUTOMATIC_DOMAINS))})/")
-_COMMA_BETWEEN_TERMS = re.compile(r",(?![^(]*\))")
+_AUTOMATIC_LABEL = re.compile(rf"([\w.-]+\.)?({'|'.join(map(re.escape, _AUTOMATIC_DOMAINS))})/")
 
 
-def is_due(fleet: Fleet, rule: Rule, machine: Machine) -> bool:
+def selects(rule: Rule, machine: Machine) -> bool:
+    """Whatever its age."""
     selection = rule.selection
     if selection.is_nothing or not selection.admits((machine.node_name, machine.claim_name), machine.node_pool):
         return False
-    if not rule.finds_old(machine.created, fleet.now):
+    return selection.admits_labels(machine.node or machine.claim or {})
+
+
+def is_due(fleet: Fleet, rule: Rule, machine: Machine) -> bool:
+    if not (rule.finds_old(machine.created, fleet.now) and selects(rule, machine)):
         return False
-    return selection.label_selector is None or machine.node_name in fleet.matching(NODES, selection.label_selector)
+    return not rule.drifted or marks.has_drifted(machine, fleet.pool(machine.node_pool))
 
 
-def check_selector(fleet: Fleet, rule: Rule) -> None:
-    """Only the server can tell whether a selector is one."""
-    if not rule.selection.label_selector:
-        return
-    try:
-        fleet.matching(NODES, rule.selection.label_selector)
-    except InvalidOption as error:
-        raise InvalidOption(f"{rule.label}.label_selectors", error.problem) from None
-
-
-def spares_the_replacement(fleet: Fleet, control: Control, rule: Rule, machine: Machine) -> bool:
+def spares_the_replacement(control: Control, rule: Rule, machine: Machine) -> bool:
     if rule.has_age:
         return True
     # A controller gives each claim a new name. Anyone else may use one again, and a Node's name comes back
     # with its address.
     if machine.claim_name in (rule.selection.names or ()) and control.of_machine(machine):
         return True
-    terms = _COMMA_BETWEEN_TERMS.split(rule.selection.label_selector or "")
-    by_hand = ",".join(term for term in terms if not _AUTOMATIC_LABEL.match(term))
-    return bool(by_hand) and machine.claim_name not in fleet.matching(fleet.claim_source, by_hand)
+    by_hand = [needed for needed in rule.selection.label_selector or () if not _AUTOMATIC_LABEL.match(needed.key)]
+    return not selectors.matches(by_hand, objects.labels(machine.claim or {}))

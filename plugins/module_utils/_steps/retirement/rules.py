@@ -15,11 +15,16 @@ from ..._common.parsing import AnyCase, Share, shown
 from ..._common.prose import shortened
 from ..._karpenter import budgets
 from ..._karpenter.schedules import Window
-from ..selection import Selection
+from ..._outage.flights import DEFAULT_TIMEOUT
+from .. import windows
+from ..selection import Selection, parse_selectors
 
-_MATCHING_KEYS = ("names", "label_selectors", "older_than", "created_before")
-_KEYS = ("name", "node_pools", *_MATCHING_KEYS, "window", "max_in_flight", "min_nodes", "reason")
-_WINDOW_KEYS = ("schedule", "duration", "time_zone")
+_MATCHING_KEYS = ("names", "label_selectors", "older_than", "created_before", "drifted")
+_KEYS = (
+    *("name", "node_pools", *_MATCHING_KEYS, "window", "max_in_flight", "min_nodes", "reason"),
+    *("replacement", "soak", "timeout", "take_held", "lose_local_volumes"),
+)
+BEFORE, AFTER = "before", "after"
 _LONGEST_NAME = 63
 
 
@@ -34,10 +39,16 @@ class Rule(NamedTuple):
     max_in_flight: Share
     min_nodes: int | None
     reason: str
+    drifted: bool
+    replacement: str
+    soak: timedelta
+    timeout: timedelta
+    take_held: bool
+    lose_local_volumes: bool
 
     @property
     def has_age(self) -> bool:
-        return self.older_than is not None or self.created_before is not None
+        return self.older_than is not None or self.created_before is not None or self.drifted
 
     def finds_old(self, created: datetime, now: datetime) -> bool:
         if self.older_than is not None and now - created < self.older_than:
@@ -68,13 +79,11 @@ def _rule(option: str, number: int, entry: object) -> Rule:
     name = _name_of(entry) or f"rule-{number}"
     label = f"{option}[{name}]"
     given = entries.fields(label, entry, _KEYS)
-    if given.keys().isdisjoint(_MATCHING_KEYS):
+    flags = {key: parsing.flag(f"{label}.{key}", given.get(key, False)) for key in ("drifted", "take_held", "lose_local_volumes")}
+    if not flags["drifted"] and (given.keys() - {"drifted"}).isdisjoint(_MATCHING_KEYS):
         raise InvalidOption(
             label, f"it needs one of {', '.join(_MATCHING_KEYS)}, or it would take every node for ever."
         )
-    reason = AnyCase(budgets.REASONS).spelling(given.get("reason", "Drifted"))
-    if reason is None:
-        raise InvalidOption(f"{label}.reason", f"{shown(given['reason'])} is none of {', '.join(budgets.REASONS)}.")
     return Rule(
         name=name,
         label=label,
@@ -83,10 +92,14 @@ def _rule(option: str, number: int, entry: object) -> Rule:
         created_before=_moment(f"{label}.created_before", given["created_before"])
         if "created_before" in given
         else None,
-        window=_window(f"{label}.window", given["window"]) if "window" in given else None,
+        window=windows.parse(f"{label}.window", given["window"]) if "window" in given else None,
         max_in_flight=parsing.share(f"{label}.max_in_flight", given.get("max_in_flight", 1)),
         min_nodes=parsing.count(f"{label}.min_nodes", given["min_nodes"]) if "min_nodes" in given else None,
-        reason=reason,
+        reason=parsing.choice(f"{label}.reason", given.get("reason", "Drifted"), budgets.REASONS),
+        replacement=parsing.choice(f"{label}.replacement", given.get("replacement", BEFORE), (BEFORE, AFTER)),
+        soak=parsing.duration_or_zero(f"{label}.soak", given.get("soak")),
+        timeout=parsing.optional_duration(f"{label}.timeout", given.get("timeout")) or DEFAULT_TIMEOUT,
+        **flags,
     )
 
 
@@ -106,7 +119,7 @@ def _selection(label: str, given: Mapping[str, Any]) -> Selection:
     return Selection(
         parsing.names(lists.get("names")),
         parsing.names(lists.get("node_pools")),
-        parsing.selector(f"{label}.label_selectors", lists.get("label_selectors")),
+        parse_selectors(f"{label}.label_selectors", lists.get("label_selectors")),
     )
 
 
@@ -122,26 +135,3 @@ def _moment(label: str, value: object) -> datetime:
         )
         raise InvalidOption(label, problem)
     return moment
-
-
-def _window(label: str, value: object) -> Window:
-    given = entries.fields(label, value, _WINDOW_KEYS)
-    entries.require(label, given, "schedule", "duration")
-    duration = parsing.duration(f"{label}.duration", given["duration"])
-    zone = _zone(f"{label}.time_zone", str(given.get("time_zone", "UTC")).strip())
-    try:
-        window = Window(str(given["schedule"]).strip().lower(), duration, zone)
-    except ValueError as error:
-        raise InvalidOption(f"{label}.schedule", f"{shown(given['schedule'])} is no cron schedule: {error}.") from None
-    if window.next_opening(EARLIEST) is None:
-        raise InvalidOption(f"{label}.schedule", f"{shown(given['schedule'])} never comes.")
-    return window
-
-
-def _zone(label: str, name: str) -> tzinfo:
-    if name.upper() == "UTC":
-        return timezone.utc
-    for known in available_timezones():
-        if known.lower() == name.lower():
-            return ZoneInfo(known)
-    raise InvalidOption(label, f"this system knows no time zone {shown(name)}. Give one such as Europe/Paris.")
