@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import random
+import re
 import time
 from collections.abc import Mapping
 from datetime import datetime
@@ -20,18 +21,14 @@ TRIES = 6
 _TRIES_ON_TIMEOUT = 2
 _FIRST_DELAY = 0.1
 _LONGEST_RETRY_AFTER = 30
-_DECLINING_WORDS = (
-    "more than one poddisruptionbudget",
-    "pdb disruptions allowed is negative",
-    "disruptedpods map too big",
-    "because it is being terminated",
-)
+_LACKS_PERMISSION = re.compile(r"User .* cannot \w+ resource")
 # The permissions that the base RBAC lacks, and the opt-in overlays that have them.
 _OVERLAYS = {
-    ("create", "pods/eviction"): ["termination"],
+    ("create", "pods/eviction"): ["termination", "maintenance"],
     ("delete", "pods"): ["termination"],
     ("delete", "nodes"): ["termination"],
-    ("list", "volumeattachments"): ["termination", "verdicts"],
+    ("list", "volumeattachments"): ["termination", "maintenance", "verdicts"],
+    ("create", "nodeclaims"): ["termination"],
     ("patch", "nodepools"): ["pause"],
 }
 
@@ -160,7 +157,7 @@ class Api:
                 else "There were none: give host its own api_key or client_cert, or name a kubeconfig that has a user."
             )
             return ClusterUnavailable(f"{self.server} did not accept the credentials ({status}). {remedy}")
-        if _is_declined_eviction(request, status, said):
+        if _is_declined_removal(request, status, said):
             return Declined(said, status, may_have_landed=may_have_landed)
         if status == 403:
             remedy = f" {request.remedy}" if " cannot " in said else ""
@@ -168,16 +165,19 @@ class Api:
         return RequestFailed(f"Cannot {action} ({status}): {said}.", status, may_have_landed=may_have_landed)
 
 
-def _is_declined_eviction(request: Request, status: int, said: str) -> bool:
-    """Whether the server says "not now". It gives a 500 for a pod under two PDBs, and a 403 in a few odd states."""
-    if not request.is_eviction:
+def _is_declined_removal(request: Request, status: int, said: str) -> bool:
+    """Whether the server says "not now" of one pod. PDBs and webhooks do so with almost any status."""
+    if request.plural != "pods" or request.method == "GET" or _LACKS_PERMISSION.search(said):
         return False
-    return status == 429 or (status in (403, 500) and any(words in said.lower() for words in _DECLINING_WORDS))
+    if status >= 500:
+        return "webhook" in said or "poddisruptionbudget" in said.lower()
+    is_throttled = status == 429 and not request.is_eviction
+    return "webhook" in said or not (is_throttled or status in (401, 404, 409))
 
 
 def _is_worth_retrying(request: Request, status: int, said: str) -> bool:
-    # A webhook that is down is the trouble of the objects that it covers, and the server has already waited for it.
-    if "failed calling webhook" in said or _is_declined_eviction(request, status, said):
+    # What a webhook says, or fails to say, is the trouble of the objects that it covers.
+    if "failed calling webhook" in said or "denied the request" in said or _is_declined_removal(request, status, said):
         return False
     return status == 429 or status >= 500
 

@@ -28,7 +28,7 @@ class Forbidden(RequestFailed):
 
 
 class Declined(RequestFailed):
-    """An eviction that the server will not allow now, and may allow later."""
+    """A pod's removal that the server will not allow now, and may allow later."""
 
 
 class ServerTrouble(RequestFailed):

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from .._common.clock import LATEST, spoken_time
 from .._common.prose import some
 from .._kubernetes.pods import Pod
-from . import pod_rules
-from .residents import Residents
+from .._karpenter import pod_rules
+from .._karpenter.residents import Residents
 
 
 class Hold(NamedTuple):
@@ -23,7 +23,7 @@ class Hold(NamedTuple):
 
 def find(pods: Sequence[Pod], residents: Residents, now: datetime, refusals: Mapping[str, str]) -> list[Hold]:
     """One for each pod, the stuck ones first. `refusals` has what the server said to evictions, by pod."""
-    first_tier = min(map(pod_rules.tier, pod_rules.awaited(pods, now)), default=None)
+    first_tier = min(map(pod_rules.tier, pods), default=None)
     holds = [_hold(pod, residents, now, refusals, is_next=pod_rules.tier(pod) == first_tier) for pod in pods]
     return sorted(holds, key=lambda hold: not hold.is_stuck)
 

@@ -1,18 +1,18 @@
-"""Which pods of a leaving machine are evicted or deleted now, by Karpenter's rules."""
+"""Which pods of a node are evicted or deleted now, by Karpenter's rules."""
 
 from __future__ import annotations
 
 from datetime import datetime, timedelta
 
-from ..._common.clock import format_time
-from ..._engine.operations import Delete, Evict
-from ..._engine.plan import Action, Change, Subject
-from ..._engine.snapshot import Snapshot
-from ..._karpenter import pod_rules, sources
-from ..._karpenter.residents import Residents
-from ..._kubernetes.pods import Pod
+from .._common.clock import format_time
+from .._engine.operations import Delete, Evict
+from .._engine.plan import Action, Change, Subject
+from .._engine.snapshot import Snapshot
+from .._karpenter import pod_rules, sources
+from .._karpenter.residents import Residents
+from .._kubernetes.pods import Pod
 
-EVICTED = Action("evicted", "evicted {}", "would evict {}")
+EVICTED = Action("evicted", "evicted {}", "would attempt to evict {}")
 POD_DELETED = Action("pod_deleted", "deleted {} at a deadline", "would delete {} at a deadline")
 
 _RETRY_AFTER = timedelta(seconds=2)
@@ -23,7 +23,7 @@ _LONGEST_GRACE_SECONDS = 10**9
 
 
 def removals(
-    snapshot: Snapshot, residents: Residents, pods: list[Pod], pool: str, deadline: datetime | None, *, retry: bool
+    snapshot: Snapshot, pods: list[Pod], pool: str, deadline: datetime | None, *, retry: bool
 ) -> list[Change]:
     """`pods` are those that the drain waits for. With `retry`, a declined eviction is tried again in this run."""
     now = snapshot.now
@@ -32,13 +32,14 @@ def removals(
     for pod in pods:
         subject = Subject("Pod", pod.key, pool, node=pod.node)
         if deadline and _must_be_deleted(pod, deadline, now):
-            if subject.key not in snapshot.progress.done[POD_DELETED] or not pod.terminating:
+            is_done = subject.key in snapshot.progress.done[POD_DELETED] and pod.terminating
+            if not is_done and _is_worth_asking(snapshot, subject, retry=retry):
                 changes.append(_deletion(subject, pod, deadline, now))
             continue
-        is_next = pod_rules.tier(pod) == first_tier and pod_rules.is_evictable(pod, now)
-        if is_next and _is_worth_asking(snapshot, residents, subject, pod, retry=retry):
+        is_next = pod_rules.tier(pod) == first_tier and pod.active and not pod_rules.protected_until(pod, now)
+        if is_next and _is_worth_asking(snapshot, subject, retry=retry):
             operations = (Evict(sources.PODS, pod.reference),)
-            changes.append(Change(subject, EVICTED, "Draining", f"Node {pod.node} is leaving", operations))
+            changes.append(Change(subject, EVICTED, "Draining", f"Node {pod.node} is being drained", operations))
     return changes
 
 
@@ -50,15 +51,14 @@ def _must_be_deleted(pod: Pod, deadline: datetime, now: datetime) -> bool:
 
 
 def _deletion(subject: Subject, pod: Pod, deadline: datetime, now: datetime) -> Change:
-    grace = int(max(_LEAST_GRACE, deadline - now).total_seconds())
+    # The server counts the grace of a second delete from the first.
+    start = now if pod.deletion_time is None else pod.deletion_time - timedelta(seconds=pod.deletion_grace_seconds or 0)
+    grace = int((max(deadline, now + _LEAST_GRACE) - min(start, now)).total_seconds())
     message = f"The drain of Node {pod.node} ends at {format_time(deadline)}"
     operations = (Delete(sources.PODS, pod.reference, grace),)
     return Change(subject, POD_DELETED, "TerminationGracePeriod", message, operations)
 
 
-def _is_worth_asking(snapshot: Snapshot, residents: Residents, subject: Subject, pod: Pod, *, retry: bool) -> bool:
-    # In a real run the server is the judge. A check run cannot ask it.
-    if snapshot.progress.check_mode:
-        return not residents.pdbs.objections(pod)
+def _is_worth_asking(snapshot: Snapshot, subject: Subject, *, retry: bool) -> bool:
     refusal = snapshot.progress.declined.get(subject.key)
     return refusal is None or (retry and snapshot.now - refusal.time >= _RETRY_AFTER)

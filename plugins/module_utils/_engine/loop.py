@@ -19,6 +19,7 @@ from .progress import Progress, Refusal
 from .snapshot import Reading, Snapshot, Unread
 
 Planner = Callable[[Snapshot], Plan]
+Observer = Callable[[Plan], None]
 Readings = MutableMapping[Source, Reading]
 
 PARTLY_WRITTEN = Action("partly_written", "partly wrote {}", "would partly write {}")
@@ -56,12 +57,12 @@ class Outcome:
 
 
 def reconcile(
-    cluster: Cluster, reads: Iterable[Source], planner: Planner, remembered: Readings | None = None
+    cluster: Cluster, reads: Iterable[Source], planner: Planner, remembered: Readings | None = None, observer: Observer | None = None
 ) -> Outcome:
     """`remembered` is what the pass has read. It can show that there is nothing to do, and decides nothing else."""
     outcome = Outcome()
     try:
-        _Run(cluster, list(reads), planner, outcome, {} if remembered is None else remembered).run()
+        _Run(cluster, list(reads), planner, outcome, {} if remembered is None else remembered).run(observer)
     except Failure as failure:
         outcome.failure = failure
     for entry in outcome.last_plan.waiting:
@@ -87,7 +88,7 @@ class _Run:
         self._attempts: Counter[tuple[Action, Key]] = Counter()
         self._failing_rounds = 0
 
-    def run(self) -> None:
+    def run(self, observer: Observer | None) -> None:
         plan = self._plan()
         if not plan.is_idle:
             self._remembered.clear()
@@ -95,6 +96,8 @@ class _Run:
                 self._lists, self._recalled = {}, set()
                 plan = self._plan()
         while self._carry_out(plan):
+            if observer:
+                observer(plan)
             plan = self._plan()
         self._remembered.update({source: read for source, read in self._lists.items() if source not in self._recalled})
         if abandoned := self._health.abandoned_pools:

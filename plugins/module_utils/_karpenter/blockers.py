@@ -12,6 +12,7 @@ from .._common.prose import some
 from .._kubernetes import conditions
 from .._kubernetes.conditions import Condition
 from .._kubernetes.objects import Object
+from .._kubernetes.pods import Pod
 from . import keys, pod_rules
 from .machine import Machine
 from .residents import Residents
@@ -25,6 +26,8 @@ class Blocker(NamedTuple):
     object: str
     message: str
     until: datetime | None = None
+    # Every pod that a PDB holds, of which the message names few.
+    pods: tuple[str, ...] = ()
 
     def as_json(self) -> Object:
         return {"reason": self.reason, "object": self.object, "message": self.message}
@@ -74,21 +77,27 @@ def of_node(machine: Machine, *, for_karpenter: bool = False) -> Iterator[Blocke
         yield Blocker("NoNodePoolLabel", machine.title, f"it has no {keys.NODE_POOL_LABEL} label")
 
 
-def of_pods(machine: Machine, residents: Residents, now: datetime) -> Iterator[Blocker]:
+def of_pods(machine: Machine, residents: Residents, now: datetime, *, for_karpenter: bool = False) -> Iterator[Blocker]:
+    pods = [pod for pod in residents.pods(machine) if pod_rules.is_drainable(pod, now) or pod_rules.protected_until(pod, now, for_karpenter=for_karpenter)]
+    return against_evicting(pods, residents, now, for_karpenter=for_karpenter)
+
+
+def against_evicting(pods: list[Pod], residents: Residents, now: datetime, *, for_karpenter: bool = False) -> Iterator[Blocker]:
     held = defaultdict(list)
-    for pod in residents.pods(machine):
-        end = pod_rules.protected_until(pod, now)
+    for pod in pods:
+        end = pod_rules.protected_until(pod, now, for_karpenter=for_karpenter)
         if end == LATEST:
             yield Blocker("PodDoNotDisrupt", f"Pod/{pod.key}", f"pod {pod.key} is do-not-disrupt")
         elif end is not None:
             message = f"pod {pod.key} is do-not-disrupt for another {format_duration(end - now)}"
             yield Blocker("PodDoNotDisrupt", f"Pod/{pod.key}", message, end)
-        elif pod_rules.is_evictable(pod, now):
+        elif pod.active:
             for objection in residents.pdbs.objections(pod):
-                held[objection].append(pod.name)
-    for (pdb, cause), pods in sorted(held.items()):
-        message = f"PDB {pdb} {cause}, and holds {some(pods, 2)}"
-        yield Blocker("PodDisruptionBudget", f"PodDisruptionBudget/{pdb}", message)
+                held[objection].append(pod)
+    for (pdb, cause), of_pdb in sorted(held.items()):
+        message = f"PDB {pdb} {cause}, and holds {some([pod.name for pod in of_pdb], 2)}"
+        named = tuple(f"Pod/{pod.key}" for pod in of_pdb)
+        yield Blocker("PodDisruptionBudget", f"PodDisruptionBudget/{pdb}", message, pods=named)
 
 
 def void_protections(machine: Machine, residents: Residents) -> Iterator[str]:

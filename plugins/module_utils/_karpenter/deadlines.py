@@ -41,6 +41,8 @@ class Timeouts(NamedTuple):
     def running(self, claim: Object) -> list[Deadline]:
         """The deadlines that this claim has yet to meet."""
         pool = claims.pool_name(claim).lower()
+        if launches.is_adopted(claim):
+            return []
         if conditions.is_true(claim, keys.REGISTERED):
             ttl = self.pool_initialization_ttls.get(pool, self.initialization_ttl)
             if ttl is None or conditions.is_true(claim, keys.INITIALIZED):
@@ -49,10 +51,18 @@ class Timeouts(NamedTuple):
         deadlines = []
         if self.launch_ttl is not None and not conditions.is_true(claim, keys.LAUNCHED):
             deadlines.append(Deadline(keys.LAUNCHED, "LaunchTimeout", _launch_start(claim), self.launch_ttl))
+        elif _is_failing_for_scaling(claim):
+            deadlines.append(Deadline(keys.LAUNCHED, "LaunchTimeout", _launch_start(claim), KARPENTER_TTL, is_default=True))
         if start := _registration_start(claim):
             ttl = self.pool_ttls.get(pool, self.ttl)
             deadlines.append(Deadline(keys.REGISTERED, "RegistrationTimeout", start, ttl or KARPENTER_TTL, not ttl))
         return deadlines
+
+
+def _is_failing_for_scaling(claim: Object) -> bool:
+    """Such a claim keeps its server, so only its successor can try another."""
+    is_ours = keys.TEMPLATE_HASH_ANNOTATION in objects.annotations_of(claim)
+    return is_ours and conditions.read(claim, keys.LAUNCHED).reason == "LaunchFailed"
 
 
 def _launch_start(claim: Object) -> datetime:

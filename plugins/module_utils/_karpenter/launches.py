@@ -28,13 +28,31 @@ def open_since(claim: Object) -> datetime | None:
     return None if claims.provider_id(claim) else attempt_started(claim)
 
 
+def contested_id(claim: Object) -> str:
+    """The provider ID that its launch file named, and that was refused because another machine had it."""
+    stored = objects.json_annotation(claim, keys.LAUNCH_ANNOTATION) or {}
+    return "" if claims.provider_id(claim) else str(stored.get("contested", ""))
+
+
+def is_adopted(claim: Object) -> bool:
+    """Its machine was running before it, so it is never launched, and has no TTL."""
+    return keys.ADOPTED_ANNOTATION in objects.annotations_of(claim)
+
+
+def is_being_handed_back(claim: Object) -> bool:
+    return (objects.json_annotation(claim, keys.ADOPTED_ANNOTATION) or {}).get("handingBack") is True
+
+
 def with_attempt_started(claim: Object, now: datetime) -> Object:
-    return objects.with_annotation(claim, keys.LAUNCH_ANNOTATION, json.dumps({"started": format_time(now)}))
+    return _with(claim, started=format_time(now), contested=contested_id(claim))
 
 
-def with_attempt_ended(claim: Object, now: datetime) -> Object:
-    if is_taken_on(claim) and attempt_started(claim) is None:
+def with_attempt_ended(claim: Object, now: datetime, contested: str = "") -> Object:
+    if is_taken_on(claim) and attempt_started(claim) is None and contested == contested_id(claim):
         return claim
-    started = attempt_started(claim) or now
-    text = json.dumps({"started": format_time(started), "ended": format_time(now)})
+    return _with(claim, started=format_time(attempt_started(claim) or now), ended=format_time(now), contested=contested)
+
+
+def _with(claim: Object, **parts: str) -> Object:
+    text = json.dumps({name: value for name, value in parts.items() if value})
     return objects.with_annotation(claim, keys.LAUNCH_ANNOTATION, text)

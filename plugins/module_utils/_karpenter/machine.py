@@ -126,6 +126,22 @@ class Machine:
         return [obj for obj in (self.node, self.claim) if obj and objects.is_deleting(obj)]
 
     @property
+    def leaving_since(self) -> datetime | None:
+        return min(filter(None, map(objects.deleted, self.deleted_objects)), default=None)
+
+    @cached_property
+    def not_ready_since(self) -> datetime | None:
+        """A kubelet writes Ready=False by its own clock, so that time counts only as far as a pass has seen it too."""
+        if self.node is None or self.ready:
+            return None
+        since = conditions.since(self.node, keys.READY)
+        if conditions.read(self.node, keys.READY).status == conditions.UNKNOWN or not conditions.find(self.claim or {}, keys.NODE_READY):
+            return since
+        if self.claim_has(keys.NODE_READY):
+            return self.leaving_since and max(since, self.leaving_since)
+        return max(since, conditions.since(self.claim or {}, keys.NODE_READY))
+
+    @property
     def pending_finalizers(self) -> list[str]:
         return sorted({name for obj in self.deleted_objects for name in objects.finalizers(obj)})
 

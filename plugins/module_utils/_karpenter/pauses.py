@@ -37,10 +37,12 @@ class Pause(NamedTuple):
     def is_on(self, now: datetime) -> bool:
         return self.until is None or self.until > now
 
-    def explain(self, now: datetime) -> str:
+    def terms(self, now: datetime) -> str:
         end = f"until {spoken_time(self.until, now)}" if self.until else "with no end"
-        by = f" (by {self.by})" if self.by else ""
-        return f"{'The cluster' if self.cluster else 'Its pool'} is paused {end}: {self.reason}{by}"
+        return f"{end}: {self.reason}" + (f" (by {self.by})" if self.by else "")
+
+    def explain(self, now: datetime) -> str:
+        return f"{'The cluster' if self.cluster else 'Its pool'} is paused {self.terms(now)}"
 
     def as_json(self) -> Object:
         times = {"until": optional_time(self.until), "since": optional_time(self.since)}

@@ -17,9 +17,12 @@ def do_not_disrupt(pod: Pod) -> str:
     return pod.annotations.get(keys.DO_NOT_DISRUPT_ANNOTATION, "")
 
 
-def protected_until(pod: Pod, now: datetime) -> datetime | None:
-    """When do-not-disrupt ends: LATEST if it has no end, and None if it does not hold."""
-    value = do_not_disrupt(pod)
+def protected_until(pod: Pod, now: datetime, *, for_karpenter: bool = False) -> datetime | None:
+    """When do-not-disrupt ends: LATEST if it has no end, and None if it does not hold.
+
+    Karpenter obeys it only in lower case. Whoever wrote True meant it too.
+    """
+    value = do_not_disrupt(pod) if for_karpenter else do_not_disrupt(pod).strip().lower()
     if not value or not pod.active:
         return None
     if value == "true":
@@ -31,12 +34,6 @@ def protected_until(pod: Pod, now: datetime) -> datetime | None:
         return LATEST
     end = pod.start_time + duration
     return end if end > now else None
-
-
-def is_evictable(pod: Pod, now: datetime) -> bool:
-    if not pod.active or pod.mirror or pod.tolerates(keys.DISRUPTED_TAINT):
-        return False
-    return protected_until(pod, now) is None
 
 
 def is_drainable(pod: Pod, now: datetime) -> bool:

@@ -10,19 +10,19 @@ from .._common.grouping import grouped
 from .._engine.snapshot import Snapshot
 from .._kubernetes.pdbs import PdbIndex
 from .._kubernetes.pods import Pod
-from .._kubernetes.sources import PDBS, Source
+from .._kubernetes.sources import NODES, PDBS, Source
 from . import sources
 from .machine import Machine
 
 MOST_NODES_ONE_BY_ONE = 100
 # Before Kubernetes 1.31, or on an old etcd, a current answer for one node has the server go through every pod.
-MOST_CLAIMS_WITHOUT_THE_CACHE = 100
+MOST_NODES_WITHOUT_THE_CACHE = 100
 
 
 class Residents:
     def __init__(self, snapshot: Snapshot, *, may_use_cache: bool = False) -> None:
         self._snapshot = snapshot
-        self.uses_cache = may_use_cache and len(snapshot.read(sources.NODE_CLAIMS)) > MOST_CLAIMS_WITHOUT_THE_CACHE
+        self.uses_cache = may_use_cache and len(snapshot.read(NODES)) > MOST_NODES_WITHOUT_THE_CACHE
         self._tried = snapshot.progress.attempted.everything()
 
     def knows(self, machine: Machine) -> bool:
@@ -69,7 +69,7 @@ class Residents:
         """A stale list of a node's pods can at most earn it our taint. What follows needs a current one."""
         current = sources.pods_on(machine.node_name, cached=False)
         # Otherwise a taint that was taken back would be written again, on the same stale answer.
-        is_in_doubt = machine.key in self._tried or (machine.is_tainted_by_us and not machine.leaving)
+        is_in_doubt = (machine.key in self._tried or machine.is_tainted_by_us) and not (machine.leaving or machine.hold)
         if not self.uses_cache or is_in_doubt or self._snapshot.has(current):
             return current
         return sources.pods_on(machine.node_name, cached=True)

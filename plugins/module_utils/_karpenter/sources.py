@@ -35,7 +35,7 @@ NODE_POOLS = Source(
     "NodePool",
     KARPENTER_API,
     "nodepools",
-    keeping(spec=("disruption", "template", "replicas", "limits"), status=("conditions",)),
+    keeping(spec=("disruption", "template", "replicas", "limits"), status=("conditions", "nodes", "resources")),
 )
 LEADER_LEASES = Source(
     "Lease",

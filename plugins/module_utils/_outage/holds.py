@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 from .._common.clock import spoken_time
-from .._karpenter import blockers, claims, keys
+from .._karpenter import blockers, claims, keys, launches
 from .._karpenter.blockers import Blocker
 from .._karpenter.fleet import Fleet
 from .._karpenter.machine import Machine
@@ -90,6 +90,8 @@ class Holds:
             yield Blocker(NO_FINALIZER[0], machine.title, NO_FINALIZER[1])
         if len(self._fleet.live_nodes_of(claim)) > 1:
             yield Blocker("MultipleNodesFound", machine.title, "Its claim has several Nodes, and would take them all")
+        if launches.is_being_handed_back(claim) or (launches.is_adopted(claim) and not machine.registered):
+            yield Blocker(HELD, machine.title, "Its adoption or its hand-back has not been finished")
         yield self.held(machine)
         if machine.cordoned and not machine.hold:
             yield Blocker(CORDONED, machine.title, "Someone has cordoned it")

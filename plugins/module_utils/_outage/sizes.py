@@ -11,15 +11,13 @@ from .._ledger.ledger import Section
 from .flights import FLIGHTS, SURGE
 
 
-class Coming(NamedTuple):
-    """A claim's name is reserved before it is created, so that passes which overlap create the same one."""
-
-    name: str
-    since: datetime
-
-
 class Kept(NamedTuple):
-    coming: tuple[Coming, ...] = ()
+    # The uid of the NodePool whose size was last seen to be meant.
+    pool_uid: str
+    # How many names have been given out. A claim's name is reserved before the claim is created, so that passes
+    # which overlap create the same one.
+    named: int = 0
+    coming: tuple[str, ...] = ()
 
 
 # By the pool's name.

@@ -72,6 +72,8 @@ def of_writing(outcome: Outcome, *, check_mode: bool, diff_mode: bool) -> Object
         "waiting_machines": sorted({entry.subject.claim or entry.subject.name for entry in waiting}),
         "truncated": max(len(changes), len(waiting), len(errors)) > MOST_ENTRIES,
     }
+    if "not_stopped" in result and not result["failed"]:
+        result["msg"] += f" {result['not_stopped']}."
     if result["truncated"]:
         result["msg"] += f" The lists stop at {MOST_ENTRIES} entries; counts and totals are exact."
     if diff_mode:
@@ -111,7 +113,7 @@ def _what_was_done(outcome: Outcome, *, check_mode: bool) -> str:
     done = Counter((change.subject.kind, change.action) for change in outcome.changes.values())
     if done:
         return ", ".join(
-            (action.would if check_mode else action.did).format(counted(count, kind))
+            (action.would if check_mode else action.did).format("the cluster" if kind == "Cluster" else counted(count, kind))
             for (kind, action), count in sorted(done.items())
         )
     if outcome.errors or outcome.failure:

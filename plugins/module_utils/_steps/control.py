@@ -63,6 +63,9 @@ class Control:
         """The controller of this claim, in words, or None if it has none."""
         return self._of(claim, claims.node_class(claim))
 
+    def of_pool(self, pool: Object) -> str | None:
+        return self._of(pool, claims.pool_class(pool))
+
     def of_machine(self, machine: Machine) -> str | None:
         # Karpenter copies a claim's annotations to its Node, so a Node whose claim has gone still tells.
         return self._of(machine.claim or machine.node or {}, self._class_of(machine))

@@ -9,7 +9,7 @@ from .._engine.operations import Patch, differing
 from .._engine.plan import Action, Change, Plan, Waiting
 from .._engine.snapshot import Snapshot
 from .._engine.step import Step
-from .._karpenter import claims, keys, sources
+from .._karpenter import claims, keys, launches, sources
 from .._karpenter.fleet import Fleet
 from .._karpenter.readiness import initialized_condition
 from .._kubernetes import conditions, objects
@@ -40,7 +40,7 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
             claim_status.refresh(result, claim, keys.INITIALIZED, fleet.now)
         elif conditions.is_true(claim, keys.REGISTERED):
             _decide(result, fleet, claim)
-    initialized = [claim for claim in selected if conditions.is_true(claim, keys.INITIALIZED)]
+    initialized = [claim for claim in selected if conditions.is_true(claim, keys.INITIALIZED) and not launches.is_being_handed_back(claim)]
     for claim, node in recreated.lacking(fleet, initialized, keys.INITIALIZED_LABEL):
         _restore(result, claim, node)
     Control(fleet, result, options.control).defer(selected)

@@ -13,7 +13,7 @@ from .._engine.operations import Delete
 from .._engine.plan import Action, Change, Event, Plan, Waiting
 from .._engine.snapshot import Snapshot
 from .._engine.step import Step
-from .._karpenter import claims, keys, launches, sources
+from .._karpenter import claims, keys, launches, leaving, sources
 from .._karpenter.deadlines import KARPENTER_TTL, Deadline, Timeouts
 from .._karpenter.fleet import Fleet
 from .._karpenter.machine import Machine
@@ -199,16 +199,17 @@ def _deletions(fleet: Fleet, control: Control, expired: list[_Expired]) -> list[
         ]
         change = pool_health.after_timeouts(fleet, fleet.pool(name) or {}, timeouts)
         pool_changes |= {objects.uid(one.claim): change for one in of_pool}
-    return [_deletion(one, pool_changes.get(objects.uid(one.claim))) for one in expired]
+    return [_deletion(fleet, control, one, pool_changes.get(objects.uid(one.claim))) for one in expired]
 
 
-def _deletion(expired: _Expired, pool_change: Change | None) -> Change:
+def _deletion(fleet: Fleet, control: Control, expired: _Expired, pool_change: Change | None) -> Change:
     claim, deadline = expired
     cause = conditions.read(claim, deadline.condition).reason
     message = f"Not {deadline.condition} within {format_duration(deadline.ttl)}" + (f" ({cause})" if cause else "")
-    operations = (Delete(sources.NODE_CLAIMS, claim),)
+    operations = leaving.deleting(claim, deadline.reason, fleet.now, is_controlled=bool(control.of_claim(claim)))
+    record = Machine(None, claim).record(DELETED.name, deadline.reason)
     event = Event("Warning", deadline.reason)
-    return Change(claims.subject(claim), DELETED, deadline.reason, message, operations, event, pool_change)
+    return Change(claims.subject(claim), DELETED, deadline.reason, message, operations, event, pool_change, record)
 
 
 def _warn_of_idle_options(result: Plan, fleet: Fleet, control: Control, timeouts: Timeouts) -> None:

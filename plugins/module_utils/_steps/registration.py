@@ -11,7 +11,7 @@ from .._engine.operations import Patch, differing
 from .._engine.plan import Action, Change, Event, Plan, Waiting
 from .._engine.snapshot import Snapshot
 from .._engine.step import Step
-from .._karpenter import claims, keys, readiness, sources, status
+from .._karpenter import claims, keys, launches, readiness, sources, status
 from .._karpenter.fleet import Fleet, seniority
 from .._kubernetes import conditions, objects, taints
 from .._kubernetes.conditions import FALSE, UNKNOWN, Condition
@@ -28,6 +28,10 @@ RESYNCED = Action("resynced", "synced the new Node of {}", "would sync the new N
 PROVIDER_ID_IN_USE = "ProviderIDInUse"
 # Karpenter stops for the whole cluster when it meets a pool's Node that has no instance type.
 _LEAST_LABELS = {keys.INSTANCE_TYPE_LABEL: "unknown"}
+_FOR_THE_CLAIM_ALONE = (
+    *(keys.LAUNCH_ANNOTATION, keys.ADOPTED_ANNOTATION, keys.INHERITED_ANNOTATION, keys.LEAVING_ANNOTATION),
+    *(keys.TEMPLATE_HASH_ANNOTATION, keys.RETIRING_ANNOTATION),
+)
 
 
 class Options(NamedTuple):
@@ -49,6 +53,7 @@ class Options(NamedTuple):
 def plan(snapshot: Snapshot, options: Options) -> Plan:
     result, fleet = Plan(), Fleet(snapshot)
     selected = options.selection.claims(fleet, result)
+    selected = [claim for claim in selected if not launches.is_being_handed_back(claim)]
     joined = [claim for claim in selected if conditions.is_true(claim, keys.REGISTERED)]
     undecided = []
     for claim in selected:
@@ -162,7 +167,8 @@ def _registration(fleet: Fleet, claim: Object, node: Object, options: Options) -
 
 
 def _resync(claim: Object, node: Object, options: Options) -> Change:
-    operations = differing(
+    # The first write is sent even if it changes nothing. A Node that named a claim which has gone would be collected.
+    operations = (
         Patch(sources.NODE_CLAIMS, claim, edited(claim, "status", nodeName=objects.name(node))),
         Patch(NODES, node, _synced(node, claim, options)),
     )
@@ -170,15 +176,19 @@ def _resync(claim: Object, node: Object, options: Options) -> Change:
     return Change(claims.subject(claim), RESYNCED, "NodeRecreated", message, operations)
 
 
-def _synced(node: Object, claim: Object, options: Options) -> Object:
-    notes = objects.annotations_of(objects.without_annotation(claim, keys.LAUNCH_ANNOTATION))
-    with_metadata = edited(
+def tied_to(node: Object, claim: Object) -> Object:
+    return edited(
         objects.with_finalizer(node, keys.TERMINATION_FINALIZER),
         "metadata",
         ownerReferences=_owned_by(claim, objects.owners(node)),
         labels={**_LEAST_LABELS, **objects.labels(node), **objects.labels(claim), keys.REGISTERED_LABEL: "true"},
-        annotations={**objects.annotations_of(node), **notes},
     )
+
+
+def _synced(node: Object, claim: Object, options: Options) -> Object:
+    own = objects.annotations_of(claim)
+    notes = {key: value for key, value in own.items() if key not in _FOR_THE_CLAIM_ALONE}
+    with_metadata = edited(tied_to(node, claim), "metadata", annotations={**objects.annotations_of(node), **notes})
     merged = taints.merged(taints.of(node), _taints_to_sync(node, claim, options))
     return edited(with_metadata, "spec", taints=taints.without(merged, readiness.UNREGISTERED))
 

@@ -10,7 +10,7 @@ from typing import Any
 from .._common.errors import Failure
 from .._engine.cluster import Cluster
 from .._engine.journal import Journal
-from .._engine.loop import Outcome, Readings, reconcile
+from .._engine.loop import Observer, Outcome, Readings, reconcile
 from .._engine.plan import Plan
 from .._engine.preview import Preview
 from .._engine.snapshot import Snapshot
@@ -54,12 +54,12 @@ class Task:
             self._control.check(Fleet(snapshot))
         return self._step.plan(snapshot, self._options)
 
-    def run(self, cluster: Cluster, *, check_mode: bool, memory: Memory | None = None) -> Outcome:
+    def run(self, cluster: Cluster, *, check_mode: bool, memory: Memory | None = None, observer: Observer | None = None) -> Outcome:
         memory = memory or Memory()
         reads = (*_READ_BY_ALL, *self._step.reads)
         if check_mode:
             return reconcile(Preview(cluster, memory.journal, memory.readings), reads, self.plan)
-        outcome = reconcile(cluster, reads, self.plan, memory.readings)
+        outcome = reconcile(cluster, reads, self.plan, memory.readings, observer)
         if outcome.records:
             _write_history(cluster, outcome)
         return outcome

@@ -137,6 +137,9 @@ class Queue:
             else:
                 self._plan.waiting.append(Waiting(machine.claim_subject, *ledger.FULL, warning=ledger.FULL[1]))
 
+    def add_delicate(self, change: Change) -> None:
+        self._delicate.append(change)
+
     def as_due(self, machine: Machine, purpose: str, causes: list[Blocker]) -> Object:
         """An entry for a saved plan."""
         flight = flights.new(machine, "", "", "", self._now)

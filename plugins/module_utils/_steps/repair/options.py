@@ -12,11 +12,14 @@ from ..._common.errors import Failure, InvalidOption
 from ..._common.parsing import AnyCase, Share, shown
 from ..._kubernetes.conditions import FALSE, TRUE, UNKNOWN
 from ..._kubernetes.objects import Object
-from .. import selection
+from .. import deletions, selection
+from ..control import ControlOptions
 from ..selection import Selection
 
 ARGUMENTS: dict[str, Object] = {
     **selection.ARGUMENTS,
+    **deletions.APPROVAL_ARGUMENTS,
+    **deletions.RUN_ARGUMENTS,
     "conditions": {"type": "raw"},
     "missing_node_ttl": {"type": "str"},
     "max_unhealthy": {"type": "str", "default": "20%"},
@@ -47,6 +50,10 @@ class Options(NamedTuple):
     missing_node_ttl: timedelta | None
     max_unhealthy: Share
     drain_timeout: timedelta | None
+    control: ControlOptions
+    approval: deletions.Approval
+    owner: str | None
+    accept: frozenset[str]
 
     @classmethod
     def parse(cls, params: Mapping[str, Any]) -> Options:
@@ -56,6 +63,10 @@ class Options(NamedTuple):
             parsing.optional_duration("missing_node_ttl", params["missing_node_ttl"]),
             parsing.share("max_unhealthy", params["max_unhealthy"]),
             parsing.optional_duration("drain_timeout", params["drain_timeout"]),
+            ControlOptions.parse(params),
+            deletions.Approval.parse(params),
+            deletions.parse_owner(params["owner"]),
+            parsing.names(params["accept"]) or frozenset(),
         )
         if params["conditions"] is None and options.missing_node_ttl is None:
             raise Failure("There is nothing to repair by. Give conditions or missing_node_ttl.")

@@ -7,19 +7,25 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from ..._common.clock import format_duration, format_time
-from ..._common.grouping import grouped
-from ..._engine.operations import Delete, Patch
-from ..._engine.plan import Action, Change, Event, Plan, Subject, Waiting
+from ..._engine.operations import Patch
+from ..._engine.plan import Action, Change, Event, Plan, Then, Waiting
 from ..._engine.snapshot import Snapshot
 from ..._engine.step import Step
-from ..._karpenter import claims, deadlines, keys, sources
+from ..._karpenter import claims, deadlines, keys, leaving, pod_rules, sources
+from ..._karpenter.blockers import Blocker
 from ..._karpenter.fleet import Fleet
 from ..._karpenter.machine import Machine
+from ..._karpenter.residents import Residents
 from ..._kubernetes import conditions, objects
 from ..._kubernetes.objects import Object
 from ..._kubernetes.sources import NODES
+from ..._outage import holds
+from ..._outage.holds import Holds
+from ..._outage.streaks import Streaks
 from .. import deletions
-from ..ready_condition import NODE_LOST
+from ..control import Control
+from .breakers import Breakers, has_served
+from .faults import Fault, Faults
 from .options import ARGUMENTS, Options
 
 REPAIRED = Action("repaired", "deleted {} for repair", "would delete {} for repair")
@@ -27,36 +33,102 @@ DEADLINE_SET = Action("deadline_set", "limited the drain of {}", "would limit th
 
 # Close enough to take NotReady for Ready.
 _NEAR_MISS = 0.75
+_TAKER = "repair"
+_LONGEST_GRACE_SECONDS = 10**8
 
 
-class _Fault(NamedTuple):
-    reason: str
-    description: str
-    since: datetime
-    ttl: timedelta
+class Case(NamedTuple):
+    machine: Machine
+    fault: Fault
+    # None if it is to be repaired now.
+    hold: Waiting | None
 
-    @property
-    def due(self) -> datetime:
-        return self.since + self.ttl
+
+class Examination:
+    def __init__(self, fleet: Fleet, plan: Plan, options: Options) -> None:
+        self.control = Control(fleet, plan, options.control)
+        self._fleet = fleet
+        self._options = options
+        self._holds = Holds(fleet, Residents(fleet.snapshot))
+        self._streaks = Streaks(fleet, options.accept)
+        self._faults = Faults(fleet, options)
+        self._breakers = Breakers(fleet, self._faults, options.max_unhealthy)
+
+    def cases(self, selected: list[Object]) -> list[Case]:
+        """The longest overdue first."""
+        faulty = [(claim, fault) for claim in selected if has_served(claim) and (fault := self._faults.of(claim))]
+        cases = [self._case(*pair) for pair in sorted(faulty, key=lambda pair: (pair[1].due, objects.name(pair[0])))]
+        self._faults.forget_the_recovered()
+        self._streaks.tidy()
+        return cases
+
+    def _case(self, claim: Object, fault: Fault) -> Case:
+        machine = Machine(next(iter(self._fleet.nodes_of(claim)), None), claim)
+        began = fault.since
+        if reset := self._breakers.reset_time(claim):
+            fault = fault._replace(since=max(fault.since, reset))
+        hold = self._too_early(machine, fault)
+        if hold is None and (cause := self._objection(machine, began=began)):
+            hold = Waiting(machine.claim_subject, cause.reason, cause.message)
+        if hold is None and not machine.deleting:
+            self._streaks.take(_TAKER, machine)
+        return Case(machine, fault, hold)
+
+    def _too_early(self, machine: Machine, fault: Fault) -> Waiting | None:
+        subject, fleet = machine.claim_subject, self._fleet
+        if cause := self._holds.in_maintenance(machine):
+            return Waiting(subject, cause.reason, cause.message)
+        if tripped := self._breakers.why_tripped(machine.claim or {}):
+            return Waiting(subject, "TooManyUnhealthy", tripped, warning=f"{tripped}. Look for a common cause. Not repairing")
+        left = fault.due - fleet.snapshot.read_at(NODES)
+        if left <= timedelta(0):
+            return None
+        message = f"{fault.description} for {format_duration(fleet.now - fault.since)}; {format_duration(left)} left"
+        return Waiting(subject, "WithinTTL", message, {"ttl_left": int(left.total_seconds())})
+
+    def _objection(self, machine: Machine, *, began: datetime) -> Blocker | None:
+        fleet, claim = self._fleet, machine.claim or {}
+        parts = [Machine(node, claim) for node in fleet.nodes_of(claim)] or [machine]
+        if pause := next(filter(None, map(self._holds.paused, parts)), None):
+            return pause
+        if any(part.is_protected for part in parts):
+            return Blocker("NodeDoNotDisrupt", machine.title, f"It is annotated {keys.DO_NOT_DISRUPT_ANNOTATION}")
+        if not holds.is_tainted_for(machine, self._options.owner) and (held := self._holds.held(machine)):
+            return held
+        if machine.node is None and (shared := deletions.shared_machine(fleet, claim)):
+            return Blocker(shared[0], machine.title, f"It is spared: {shared[1]}")
+        if machine.node is None and fleet.nodes_with(claims.provider_id(claim)):
+            return Blocker("NodeHasJoined", machine.title, "It is spared: a Node has its provider ID")
+        if not claims.has_finalizer(claim):
+            return Blocker(holds.NO_FINALIZER[0], machine.title, holds.NO_FINALIZER[1])
+        if machine.deleting:
+            return None
+        return self.control.absence(machine) or self._options.approval.objection(machine) or self._streaks.objection(_TAKER, machine, began)
 
 
 def plan(snapshot: Snapshot, options: Options) -> Plan:
     result, fleet = Plan(), Fleet(snapshot)
-    selected = list(filter(_has_served, options.selection.every_claim(fleet, result)))
-    result.examined = {claims.subject(claim).key for claim in selected}
-    faulty = [(claim, fault) for claim in selected if (fault := _fault(fleet, claim, options))]
-    tripped = _tripped_pools(fleet, options)
+    selected = options.selection.every_claim(fleet, result)
+    result.examined = {claims.subject(claim).key for claim in selected if has_served(claim)}
     _warn_of_misspelt_types(result, fleet, options)
+    examination = Examination(fleet, result, options)
+    cases = examination.cases(selected)
+    result.waiting = [case.hold for case in cases if case.hold and not case.machine.deleting]
+    # What the ledger is to remember of a machine comes before its delete.
+    result.add(fleet.ledger.change())
+    if result.changes:
+        result.then = Then.READ_AGAIN
+        return result
 
-    changes = []
-    for claim, fault in sorted(faulty, key=lambda pair: (pair[1].due, objects.name(pair[0]))):
-        hold = _hold(fleet, claim, fault, tripped)
-        if hold is None and objects.is_deleting(claim):
-            changes += _deadline_changes(fleet, claim, fault, options)
+    residents, changes = Residents(snapshot), []
+    for machine, fault, hold in cases:
+        if hold is None and machine.deleting:
+            changes += _deadline_changes(fleet, residents, machine, fault, options)
         elif hold is None:
-            changes.append(_repair(fleet, claim, fault))
-        elif not objects.is_deleting(claim):
-            result.waiting.append(hold)
+            is_controlled = bool(examination.control.of_machine(machine))
+            operations = leaving.deleting(machine.claim or {}, fault.reason, fleet.now, is_controlled=is_controlled)
+            event, record = Event("Warning", fault.reason), machine.record(REPAIRED.name, fault.reason)
+            changes.append(_repair(fleet, machine, fault)._replace(operations=operations, event=event, record=record))
     failed = snapshot.progress.failed
     deletions.in_batches(result, [change for change in changes if change.subject.key not in failed[change.action]])
     return result
@@ -70,119 +142,31 @@ def _warn_of_misspelt_types(result: Plan, fleet: Fleet, options: Options) -> Non
             result.warn(f"No Node has a condition of the type {absent}. Did you mean {present[like[0]]}?")
 
 
-def _has_served(claim: Object) -> bool:
-    return conditions.is_true(claim, keys.INITIALIZED)
-
-
-def _fault(fleet: Fleet, claim: Object, options: Options) -> _Fault | None:
-    """What the claim is to be deleted for, sooner or later."""
-    nodes = fleet.nodes_of(claim)
-    if nodes:
-        faults = [_node_fault(node, claim, options) for node in nodes]
-        # Of several Nodes, one that is well shows that the machine is.
-        return max(filter(None, faults), key=lambda fault: fault.due) if all(faults) else None
-    if options.missing_node_ttl is None or not _is_reported_lost(claim):
-        return None
-    since = conditions.since(claim, keys.NODE_READY)
-    return _Fault(NODE_LOST.reason, "Its Node has been gone", since, options.missing_node_ttl)
-
-
-def _node_fault(node: Object, claim: Object, options: Options) -> _Fault | None:
-    faults = []
-    for entry in conditions.listed(node):
-        changed = conditions.transition_time(entry)
-        for symptom in options.symptoms:
-            if changed and entry["type"].lower() == symptom.type and entry["status"] == symptom.status:
-                description = f"Node {objects.name(node)} has had {entry['type']}={entry['status']}"
-                faults.append(_Fault("NodeUnhealthy", description, max(changed, objects.created(claim)), symptom.ttl))
-    return min(faults, key=lambda fault: fault.due, default=None)
-
-
-def _is_reported_lost(claim: Object) -> bool:
-    return conditions.read(claim, keys.NODE_READY).reason == NODE_LOST.reason
-
-
-def _tripped_pools(fleet: Fleet, options: Options) -> dict[str, str]:
-    """Why each pool's circuit breaker is open. The whole pool counts, whatever is selected."""
-    tripped = {}
-    for name, members in grouped(filter(_has_served, fleet.claims), claims.pool_name).items():
-        unhealthy = [claim for claim in members if _is_unhealthy(fleet, claim, options)]
-        most = options.max_unhealthy.of(len(members))
-        if len(unhealthy) > most:
-            tripped[name] = (
-                f"{len(unhealthy)} of the {len(members)} nodes of pool {name or '(none)'} are unhealthy, "
-                f"and max_unhealthy ({options.max_unhealthy}) allows {most}"
-            )
-    return tripped
-
-
-def _is_unhealthy(fleet: Fleet, claim: Object, options: Options) -> bool:
-    nodes = fleet.nodes_of(claim)
-    if not nodes:
-        # A machine that leaves in good order loses its Node a moment before its claim.
-        was_unwell = conditions.find(claim, keys.NODE_READY) and not conditions.is_true(claim, keys.NODE_READY)
-        return not objects.is_deleting(claim) or bool(was_unwell)
-    # A pool that has gone dark is in trouble even if no rule speaks of Ready.
-    return all(_node_fault(node, claim, options) or not conditions.is_true(node, keys.READY) for node in nodes)
-
-
-def _hold(fleet: Fleet, claim: Object, fault: _Fault, tripped: dict[str, str]) -> Waiting | None:
-    subject, nodes = _subject(fleet, claim), fleet.nodes_of(claim)
-    if subject.node_pool in tripped:
-        warning = f"{tripped[subject.node_pool]}. Look for a common cause. Not repairing"
-        return Waiting(subject, "TooManyUnhealthy", tripped[subject.node_pool], warning=warning)
-    seen = fleet.snapshot.read_at(NODES)
-    if fault.due > seen:
-        left = fault.due - seen
-        message = f"{fault.description} for {format_duration(fleet.now - fault.since)}; {format_duration(left)} left"
-        return Waiting(subject, "WithinTTL", message, {"ttl_left": int(left.total_seconds())})
-    if pause := deletions.paused(fleet, subject, claim, *nodes):
-        return pause
-    if _is_protected(claim, nodes):
-        return Waiting(subject, "NodeDoNotDisrupt", f"It is annotated {keys.DO_NOT_DISRUPT_ANNOTATION}")
-    if not nodes and (shared := deletions.shared_machine(fleet, claim)):
-        return Waiting(subject, shared[0], f"It is spared: {shared[1]}")
-    if not nodes and fleet.nodes_with(claims.provider_id(claim)):
-        return Waiting(subject, "NodeHasJoined", "It is spared: a Node has its provider ID")
-    if not claims.has_finalizer(claim):
-        return Waiting(subject, *deletions.NO_FINALIZER)
-    return None
-
-
-def _is_protected(claim: Object, nodes: list[Object]) -> bool:
-    return any(Machine(node, claim).is_protected for node in nodes) or (not nodes and Machine(None, claim).is_protected)
-
-
-def _subject(fleet: Fleet, claim: Object) -> Subject:
-    nodes = fleet.nodes_of(claim)
-    return claims.subject(claim, objects.name(nodes[0]) if nodes else "")
-
-
-def _repair(fleet: Fleet, claim: Object, fault: _Fault) -> Change:
+def _repair(fleet: Fleet, machine: Machine, fault: Fault) -> Change:
     message = f"{fault.description} for {format_duration(fleet.now - fault.since)}"
-    operations = (Delete(sources.NODE_CLAIMS, claim),)
-    return Change(_subject(fleet, claim), REPAIRED, fault.reason, message, operations, Event("Warning", fault.reason))
+    return Change(machine.claim_subject, REPAIRED, fault.reason, message, ())
 
 
-def _deadline_changes(fleet: Fleet, claim: Object, fault: _Fault, options: Options) -> list[Change]:
+def _deadline_changes(fleet: Fleet, residents: Residents, machine: Machine, fault: Fault, options: Options) -> list[Change]:
     """Left on a node that recovers, a deadline would make a future drain skip every PDB. So it follows the delete."""
-    deleted = objects.deleted(claim)
-    if options.drain_timeout is None or deleted is None or not fleet.nodes_of(claim):
+    claim = machine.claim or {}
+    deleted, existing = objects.deleted(claim), deadlines.drain_deadline(claim)
+    if options.drain_timeout is None or deleted is None or machine.node is None:
         return []
     # A node that breaks in the middle of someone else's drain gets the whole timeout from then.
     deadline = (max(deleted, fault.due) + options.drain_timeout).replace(microsecond=0)
-    existing = deadlines.drain_deadline(claim)
+    if machine.ready and (existing is None or existing > deadline):
+        # A drain deletes each pod its own grace ahead of the deadline, whatever protects it.
+        graces = [pod.grace_seconds for pod in pod_rules.awaited(residents.pods(machine), fleet.now)]
+        deadline = max(deadline, fleet.now) + timedelta(seconds=min(max(graces, default=0), _LONGEST_GRACE_SECONDS))
     if existing is not None and existing <= deadline:
         return []
-    patch = Patch(
-        sources.NODE_CLAIMS, claim, objects.with_annotation(claim, keys.DEADLINE_ANNOTATION, format_time(deadline))
-    )
-    if claims.subject(claim).key in fleet.snapshot.progress.done[REPAIRED]:
+    patch = Patch(sources.NODE_CLAIMS, claim, objects.with_annotation(claim, keys.DEADLINE_ANNOTATION, format_time(deadline)))
+    if machine.claim_subject.key in fleet.snapshot.progress.done[REPAIRED]:
         # The result is to go on saying that the claim was deleted.
-        return [_repair(fleet, claim, fault)._replace(operations=(patch,), event=None)]
-    message = f"Its drain ends at {format_time(deadline)}"
-    return [Change(_subject(fleet, claim), DEADLINE_SET, fault.reason, message, (patch,))]
+        return [_repair(fleet, machine, fault)._replace(operations=(patch,))]
+    return [Change(machine.claim_subject, DEADLINE_SET, fault.reason, f"Its drain ends at {format_time(deadline)}", (patch,))]
 
 
-# No lock covers a Node that recovers, so the Nodes are the last list before the deletes.
+# No lock covers a Node that recovers, so the Nodes are read after the claims, and anew for each batch of deletes.
 STEP = Step(name="repair", arguments=ARGUMENTS, parse=Options.parse, reads=(sources.NODE_CLAIMS, NODES), plan=plan)

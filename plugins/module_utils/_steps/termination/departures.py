@@ -6,10 +6,11 @@ from datetime import datetime
 from typing import NamedTuple
 
 from ..._engine.plan import Key, Subject
-from ..._karpenter import claims
+from ..._karpenter import claims, keys, launches, leaving
 from ..._karpenter.fleet import Fleet
 from ..._karpenter.machine import Machine
-from ..._kubernetes import objects
+from ..._kubernetes import conditions, objects
+from ..._outage import flights
 from ..._kubernetes.objects import Object, field
 
 
@@ -83,13 +84,39 @@ def is_leaving(fleet: Fleet, claim: Object) -> bool:
     return objects.is_deleting(claim) or (bool(nodes) and all(map(objects.is_deleting, nodes)))
 
 
-def successor(fleet: Fleet, departure: Departure) -> str | None:
+def successor(fleet: Fleet, departure: Departure) -> Object | None:
     """Another machine that is not leaving, and that a handover of this one would terminate."""
     owner = fleet.claim_by_uid(departure.uid)
     for claim in [*fleet.claims_with(departure.provider_id), *([owner] if owner else [])]:
         if not is_leaving(fleet, claim):
-            return f"NodeClaim {objects.name(claim)}"
-    for node in fleet.live_nodes_with(departure.provider_id):
-        if fleet.claim_of(node) is None:
-            return f"Node {objects.name(node)}"
-    return None
+            return claim
+    return next((node for node in fleet.live_nodes_with(departure.provider_id) if fleet.claim_of(node) is None), None)
+
+
+def contestant(fleet: Fleet, departure: Departure) -> Object | None:
+    """What is using the server that this claim's launch named, and was refused. It may be leaving, and not drained."""
+    contested = launches.contested_id(departure.claim) if departure.claim else ""
+    return next(iter(fleet.claims_with(contested) + fleet.nodes_with(contested)), None)
+
+
+def title(fleet: Fleet, obj: Object) -> str:
+    return f"{'NodeClaim' if fleet.claim_by_uid(objects.uid(obj)) else 'Node'} {objects.name(obj)}"
+
+
+def inherited(claim: Object | None) -> list[str]:
+    """The uids of former claims of its server, for which the terminate file has not run."""
+    return objects.annotations_of(claim).get(keys.INHERITED_ANNOTATION, "").split() if claim else []
+
+
+def with_inherited(claim: Object, uids: list[str]) -> Object:
+    if not uids:
+        return objects.without_annotation(claim, keys.INHERITED_ANNOTATION)
+    return objects.with_annotation(claim, keys.INHERITED_ANNOTATION, " ".join(dict.fromkeys(uids)))
+
+
+def reason(fleet: Fleet, departure: Departure) -> str:
+    if flight := fleet.ledger[flights.FLIGHTS].get(departure.uid):
+        return "Retired" if flight.cause == flights.RETIREMENT else "ScaledDown"
+    if noted := departure.claim and leaving.noted_reason(departure.claim):
+        return noted
+    return "LaunchFailed" if conditions.read(departure.claim or {}, keys.LAUNCHED).reason == "LaunchFailed" else "Deleted"

@@ -5,39 +5,32 @@ from __future__ import annotations
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from ..._common.clock import format_time, parse_time, spoken_time
-from ..._common.prose import counted, some
+from ..._common.clock import format_time, parse_time
+from ..._drain.drain import AWAITING_VOLUMES, DRAINING, Drain, Policy, Remains, leaving_policy
 from ..._engine.operations import Delete, Operation, Patch, differing
 from ..._engine.plan import Action, Change, Event
-from ..._karpenter import deadlines, holds, keys, pod_rules, sources, status
+from ..._karpenter import deadlines, keys, sources, status
 from ..._karpenter.fleet import Fleet
 from ..._karpenter.residents import Residents
-from ..._karpenter.storage import Storage
 from ..._kubernetes import conditions, objects, taints
 from ..._kubernetes.conditions import FALSE, UNKNOWN, Condition
 from ..._kubernetes.objects import Object, edited
 from ..._kubernetes.sources import NODES
-from . import drain
 from .departures import Departure
 
 CLOSED = Action("closed", "closed {} to new pods", "would close {} to new pods")
 
-DRAINING = "Draining"
-AWAITING_VOLUMES = "AwaitingVolumeDetachment"
 # The scheduler may not have seen the taint yet, and may still bind a pod.
 _SETTLING = timedelta(seconds=5)
 _DISRUPTED = taints.no_schedule(keys.DISRUPTED_TAINT)
 
 
 class Standing(NamedTuple):
-    """Where a departure stands. With no reason, it has passed the three stages."""
+    """Where a departure stands. If nothing remains, it has passed the three stages."""
 
     # What its claim's conditions are to say.
     conditions: list[Condition]
-    reason: str = ""
-    message: str = ""
-    objects: list[str] = []
-    removals: list[Change] = []
+    remains: Remains | None = None
 
 
 def closing(departure: Departure, now: datetime) -> Change:
@@ -51,9 +44,9 @@ def closing(departure: Departure, now: datetime) -> Change:
 
 
 def _closed(node: Object, now: datetime) -> Object:
-    tainted = edited(
-        node, "spec", taints=taints.merged(taints.of(node), [{**_DISRUPTED, "timeAdded": format_time(now)}])
-    )
+    merged = taints.merged(taints.of(node), [{**_DISRUPTED, "timeAdded": format_time(now)}])
+    # Storage operators go by the cordon, and lift their PDBs only when they see it.
+    tainted = edited(node, "spec", taints=merged, unschedulable=True)
     if keys.NO_LOAD_BALANCER_LABEL in objects.labels(node):
         return tainted
     return objects.with_label(tainted, keys.NO_LOAD_BALANCER_LABEL, "karpenter")
@@ -75,37 +68,33 @@ def _claim_closing(claim: Object, *, has_node: bool) -> tuple[Operation, ...]:
 
 class Stages:
     def __init__(self, fleet: Fleet, residents: Residents, *, retry: bool) -> None:
-        self._snapshot = fleet.snapshot
+        self._fleet = fleet
         self._now = fleet.now
         self._residents = residents
-        self._storage = Storage(fleet.snapshot)
+        self._drain = Drain(fleet, residents)
         self._retry = retry
-        self._refusals = {
-            name: refusal.explanation for (_kind, name), refusal in fleet.snapshot.progress.declined.items()
-        }
 
     def standing(self, departure: Departure) -> Standing:
         """Worked out anew each time, so a pod that arrives late is still drained."""
         if not departure.nodes:
             return Standing([])
-        deadline = deadlines.drain_deadline(departure.claim) if departure.claim else None
-        return self._draining(departure, deadline) or self._detaching(departure, deadline)
+        policy = self._policy(departure)
+        remains = self._drain.of_pods(departure.machines, policy)
+        if remains is None and not self._has_settled(departure):
+            remains = Remains(DRAINING, "It has no pods. The scheduler is given a few seconds to see the taint", [])
+        if remains:
+            return Standing([Condition(keys.DRAINED, UNKNOWN, DRAINING, "Its pods are being evicted")], remains)
+        return self._detaching(departure, policy)
 
-    def _draining(self, departure: Departure, deadline: datetime | None) -> Standing | None:
-        draining = [Condition(keys.DRAINED, UNKNOWN, DRAINING, "Its pods are being evicted")]
-        bound = [pod for machine in departure.machines for pod in self._residents.pods(machine)]
-        pods = pod_rules.awaited(bound, self._now)
-        if not pods:
-            if self._has_settled(departure):
-                return None
-            return Standing(draining, DRAINING, "It has no pods. The scheduler is given a few seconds to see the taint")
-        found = holds.find(pods, self._residents, self._now, self._refusals)
-        message = f"{counted(len(pods), 'pod')} left: {holds.explain(found)}"
-        if deadline:
-            message += f". The deadline is {spoken_time(deadline, self._now)}"
-        pool = departure.subject.node_pool
-        removals = drain.removals(self._snapshot, self._residents, pods, pool, deadline, retry=self._retry)
-        return Standing(draining, DRAINING, message, holds.named_objects(found), removals)
+    def left_running(self, departure: Departure) -> list[str]:
+        policy = self._policy(departure)
+        return [pod.key for machine in departure.machines for pod in self._drain.left_running(machine, policy)]
+
+    def attached_to_the_dead(self, departure: Departure) -> Remains | None:
+        return self._drain.of_any_volume(departure.machines)
+
+    def _policy(self, departure: Departure) -> Policy:
+        return leaving_policy(self._fleet, departure.machines[0], is_ours=True, retry=self._retry)
 
     def _has_settled(self, departure: Departure) -> bool:
         starts = []
@@ -118,24 +107,14 @@ class Stages:
         seen_empty = min(self._residents.read_at(machine) for machine in departure.machines if machine.node)
         return seen_empty - max(starts) >= _SETTLING
 
-    def _detaching(self, departure: Departure, deadline: datetime | None) -> Standing:
-        drained = conditions.true(keys.DRAINED)
-        attachments = [
-            name
-            for machine in departure.machines
-            for name in self._storage.awaited_attachments(machine.node_name, self._residents.pods(machine))
-        ]
-        if not attachments:
+    def _detaching(self, departure: Departure, policy: Policy) -> Standing:
+        drained, remains = conditions.true(keys.DRAINED), self._drain.of_volumes(departure.machines, policy)
+        if remains is None:
             return Standing([drained, conditions.true(keys.VOLUMES_DETACHED)])
-        if deadline and self._now >= deadline:
+        if policy.deadline and self._now >= policy.deadline:
             message = "The deadline passed before its volumes had detached"
-            return Standing(
-                [drained, Condition(keys.VOLUMES_DETACHED, FALSE, "TerminationGracePeriodElapsed", message)]
-            )
-        message = f"It waits for VolumeAttachment {some(attachments, 3)} to go"
-        awaiting = Condition(keys.VOLUMES_DETACHED, UNKNOWN, AWAITING_VOLUMES, message)
-        named = [f"VolumeAttachment/{name}" for name in attachments]
-        return Standing([drained, awaiting], AWAITING_VOLUMES, message, named)
+            return Standing([drained, Condition(keys.VOLUMES_DETACHED, FALSE, "TerminationGracePeriodElapsed", message)])
+        return Standing([drained, Condition(keys.VOLUMES_DETACHED, UNKNOWN, AWAITING_VOLUMES, remains.message)], remains)
 
 
 def conditions_patch(claim: Object | None, wanted: list[Condition], now: datetime) -> tuple[Operation, ...]:

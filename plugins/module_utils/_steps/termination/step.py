@@ -2,70 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from datetime import timedelta
 from functools import cached_property
-from typing import Any, NamedTuple
 
-from ..._common import parsing
-from ..._common.clock import format_time, spoken_time
+from ..._common.clock import spoken_time
 from ..._common.grouping import grouped
-from ..._engine.operations import Delete, Operation, Patch, differing
-from ..._engine.plan import Action, Change, Event, Plan, Then, Waiting
+from ..._drain.drain import Remains
+from ..._engine.operations import Patch
+from ..._engine.plan import Action, Change, Plan, Then, Waiting
 from ..._engine.snapshot import Snapshot
 from ..._engine.step import Step
-from ..._karpenter import claims, keys, launches, sources
+from ..._karpenter import claims, deadlines, keys, launches, pauses, sources
 from ..._karpenter.fleet import Fleet
 from ..._karpenter.machine import Machine
 from ..._karpenter.residents import Residents
-from ..._kubernetes import conditions, objects
+from ..._kubernetes import objects
 from ..._kubernetes.objects import Object
 from ..._kubernetes.sources import NODE_METADATA, NODES
-from .. import deletions, selection
-from ..control import Control, ControlOptions, left_to
-from ..selection import Selection
-from . import departures, drain, stages
+from .. import deletions
+from ..control import Control, left_to
+from . import departures, stages
 from .departures import Departure
+from .handover import NODE_DELETED, Handover, waiting
+from .options import ARGUMENTS, Options
 from .stages import Stages, Standing
 
 FINALIZER_ADDED = Action("finalizer_added", "added the finalizer to {}", "would add the finalizer to {}")
 ADVANCED = Action("advanced", "advanced the drain of {}", "would advance the drain of {}")
-HANDED_OVER = Action("handed_over", "handed over {}", "would hand over {}")
-NODE_DELETED = Action("node_deleted", "deleted the Node of {}", "would delete the Node of {}")
-RELEASED = Action("released", "released {}", "would release {}")
-ACTIONS = (
-    FINALIZER_ADDED,
-    stages.CLOSED,
-    drain.EVICTED,
-    drain.POD_DELETED,
-    ADVANCED,
-    HANDED_OVER,
-    NODE_DELETED,
-    RELEASED,
-)
-
-_MOST_OBJECTS_NAMED = 20
-
-
-class Options(NamedTuple):
-    selection: Selection
-    control: ControlOptions
-    uids: frozenset[str] | None
-    terminated: frozenset[str]
-    wait: timedelta | None
-    launch_timeout: timedelta
-
-    @classmethod
-    def parse(cls, params: Mapping[str, Any]) -> Options:
-        no_wait = str(params["wait"]).strip() in ("0", "0s")
-        return cls(
-            Selection.required(params),
-            ControlOptions.parse(params),
-            parsing.names(params["uids"]),
-            parsing.names(params["terminated"]) or frozenset(),
-            None if no_wait else parsing.optional_duration("wait", params["wait"]),
-            parsing.duration("launch_timeout", params["launch_timeout"]),
-        )
 
 
 def plan(snapshot: Snapshot, options: Options) -> Plan:
@@ -81,8 +43,9 @@ class _Round:
         self._plan = Plan(then=Then.READ_AGAIN, returned={"to_terminate": []})
         self._control = Control(self._fleet, self._plan, options.control)
         self._residents = Residents(snapshot)
-        self._may_wait = options.wait is not None and self._now - self._progress.started < options.wait
+        self._may_wait = self._now - self._progress.started < options.wait
         self._stages = Stages(self._fleet, self._residents, retry=self._may_wait)
+        self._handover = Handover(self._fleet, self._plan, options, self._stages)
         self._departures = departures.find(self._fleet)
         self._by_provider_id = grouped(self._departures.values(), lambda departure: departure.provider_id)
 
@@ -92,15 +55,34 @@ class _Round:
             departure = self._departures.get(machine.key)
             if departure is None or not departure.has_finalizer:
                 self._add_finalizer(machine)
-            elif self._is_chosen(departure.uid):
+            elif self._options.has_uid(departure.uid, *departures.inherited(departure.claim)):
                 ours[departure.subject.key] = departure
         self._plan.examined.update(ours)
         moving = [departure for departure in ours.values() if self._may_move(departure)]
         self._residents.need(machine for departure in moving for machine in departure.machines)
-        for departure in moving:
-            self._advance(departure)
+        # A deadline is judged only once the ledger has all the time that annotations have paused it for.
+        if not self._notes_a_pause(list(ours.values())):
+            for departure in moving:
+                self._advance(departure)
+        owed = {departure.uid for departure in self._departures.values() if departure.has_finalizer}
+        self._handover.tend_hosts(owed | {uid for claim in self._fleet.claims for uid in departures.inherited(claim)})
+        self._plan.add(self._fleet.ledger.change())
         self._plan.returned["leaving"] = self._leaving_by_pool(list(ours.values()))
         return self._plan
+
+    def _notes_a_pause(self, ours: list[Departure]) -> bool:
+        timed = [one for one in ours if one.claim and deadlines.drain_deadline(one.claim)]
+        if not timed:
+            return False
+        ledger, annotated = self._fleet.ledger, self._fleet.pauses.annotated
+        running = {pause.node_pools: key for key, pause in ledger[pauses.SEEN_PAUSES].items() if pause.until is None}
+        for pool in {one.subject.node_pool for one in timed}:
+            pause, key = next((pause for pause in annotated if pause.covers(pool)), None), running.get((pool,))
+            if pause and not key:
+                ledger.put(pauses.SEEN_PAUSES, f"{pool} {self._now:%FT%T}", pauses.Pause(pause.reason, (pool,), self._now))
+            elif key and not pause:
+                ledger.put(pauses.SEEN_PAUSES, key, ledger[pauses.SEEN_PAUSES][key]._replace(until=self._now))
+        return ledger.edited(pauses.SEEN_PAUSES) != ledger[pauses.SEEN_PAUSES]
 
     def _selected(self) -> list[Machine]:
         chosen = self._options.selection
@@ -115,17 +97,14 @@ class _Round:
         # A call about some uids follows up an earlier one, which has warned of any slip in the selection.
         return chosen.machines_by_claim(self._fleet, self._plan if self._options.uids is None else Plan())
 
-    def _is_chosen(self, uid: str) -> bool:
-        return self._options.uids is None or uid in self._options.uids
-
     def _add_finalizer(self, machine: Machine) -> None:
         claim, subject = machine.claim, machine.claim_subject
         if claim is None or objects.is_deleting(claim):
             return
-        if not self._is_chosen(objects.uid(claim)) or subject.key in self._plan.examined:
+        if not self._options.has_uid(objects.uid(claim)) or subject.key in self._plan.examined:
             return
         self._plan.examined.add(subject.key)
-        if claims.has_finalizer(claim):
+        if claims.has_finalizer(claim) or launches.is_being_handed_back(claim):
             return
         if controller := self._control.of_machine(machine):
             self._plan.waiting.append(Waiting(subject, *left_to(controller)))
@@ -151,26 +130,17 @@ class _Round:
     def _advance(self, departure: Departure) -> None:
         closing = stages.closing(departure, self._now)
         self._plan.add(closing)
-        # No pod is evicted before the taint is on. A check run goes on, to say what would follow.
-        if closing.operations and not self._progress.check_mode:
+        # No pod is evicted before the taint is on.
+        if closing.operations:
             return
         standing = self._stages.standing(departure)
-        if standing.removals and not self._has_outlasted_its_pod_list(departure):
-            return
-        if standing.reason:
-            self._keep_draining(departure, standing, is_closing=bool(closing.operations))
+        if standing.remains:
+            if not standing.remains.removals or self._has_outlasted_its_pod_list(departure):
+                self._keep_draining(departure, standing, standing.remains)
         elif hold := self._hold_before_handover(departure):
-            self._wait(departure, *hold)
-        elif successor := departures.successor(self._fleet, departure):
-            message = f"{successor} has its machine now, so the machine is not handed over"
-            self._plan.warn(
-                "Another machine has their provider ID, so these are released as they are", departure.subject.name
-            )
-            self._release(departure, "ProviderIDInUse", message)
-        elif departure.uid in self._options.terminated:
-            self._release(departure, "Terminated", "Its machine is terminated")
+            self._plan.waiting.append(waiting(departure, *hold))
         else:
-            self._hand_over(departure, standing)
+            self._handover.advance(departure, standing)
 
     def _has_outlasted_its_pod_list(self, departure: Departure) -> bool:
         """Pods name their Node, and another pass may have released it, and a new Node have taken the name."""
@@ -180,14 +150,12 @@ class _Round:
     def _latest_node_uids(self) -> set[str]:
         return set(map(objects.uid, self._fleet.snapshot.read(NODE_METADATA)))
 
-    def _keep_draining(self, departure: Departure, standing: Standing, *, is_closing: bool) -> None:
-        if not is_closing:
-            operations = stages.conditions_patch(departure.claim, standing.conditions, self._now)
-            was_closed_now = departure.subject.key in self._progress.done[stages.CLOSED]
-            action = stages.CLOSED if was_closed_now else ADVANCED
-            self._plan.add(Change(departure.subject, action, standing.reason, "It is being deleted", operations))
-        self._plan.changes += standing.removals
-        self._wait(departure, standing.reason, standing.message, standing.objects)
+    def _keep_draining(self, departure: Departure, standing: Standing, remains: Remains) -> None:
+        operations = stages.conditions_patch(departure.claim, standing.conditions, self._now)
+        action = stages.CLOSED if departure.subject.key in self._progress.done[stages.CLOSED] else ADVANCED
+        self._plan.add(Change(departure.subject, action, remains.reason, "It is being deleted", operations))
+        self._plan.changes += remains.removals
+        self._plan.waiting.append(waiting(departure, remains.reason, remains.message, remains.objects))
         if self._may_wait:
             self._plan.then = Then.WAIT
 
@@ -207,32 +175,9 @@ class _Round:
         for other in self._by_provider_id[departure.provider_id]:
             if other.subject == departure.subject or not other.has_finalizer:
                 continue
-            if self._ban(other) or self._stages.standing(other).reason:
+            if self._ban(other) or self._stages.standing(other).remains:
                 return "ProviderIDInUse", f"{'/'.join(other.subject.key)} has the same machine, and may not go yet"
         return None
-
-    def _hand_over(self, departure: Departure, standing: Standing) -> None:
-        wanted = [*standing.conditions, conditions.true(keys.INSTANCE_TERMINATING)]
-        operations = stages.conditions_patch(departure.claim, wanted, self._now)
-        message = "It is drained, and its machine may be terminated"
-        self._plan.add(Change(departure.subject, HANDED_OVER, "AwaitingTermination", message, operations))
-        self._wait(departure, "AwaitingTermination", "It waits for its machine to be terminated")
-        if not operations or self._progress.check_mode:
-            self._plan.returned["to_terminate"].append(departure.entry())
-
-    def _release(self, departure: Departure, reason: str, message: str) -> None:
-        subject = departure.subject
-        release = Change(subject, RELEASED, reason, message, _unfinalizing(departure), Event("Normal", "Released"))
-        # A Node's finalizer comes off the version that its delete made, so that takes a round of its own.
-        if deletes := tuple(Delete(NODES, node) for node in departure.nodes if not objects.is_deleting(node)):
-            self._plan.add(Change(subject, NODE_DELETED, reason, message, deletes))
-            self._plan.later.append(release)
-        else:
-            self._plan.add(release)
-
-    def _wait(self, departure: Departure, reason: str, message: str, named: list[str] | None = None) -> None:
-        details = {"since": format_time(departure.since), "objects": (named or [])[:_MOST_OBJECTS_NAMED]}
-        self._plan.waiting.append(Waiting(departure.subject, reason, message, details))
 
     def _leaving_by_pool(self, leaving: list[Departure]) -> list[Object]:
         return [
@@ -245,26 +190,4 @@ class _Round:
         ]
 
 
-def _unfinalizing(departure: Departure) -> tuple[Operation, ...]:
-    """The claim's goes last: while the claim is there, the next pass knows which machine this is."""
-    patches = [
-        Patch(NODES, node, objects.without_finalizer(node, keys.TERMINATION_FINALIZER)) for node in departure.nodes
-    ]
-    if claim := departure.claim:
-        patches.append(Patch(sources.NODE_CLAIMS, claim, objects.without_finalizer(claim, keys.TERMINATION_FINALIZER)))
-    return differing(*patches)
-
-
-STEP = Step(
-    name="termination",
-    arguments={
-        **selection.ARGUMENTS,
-        "uids": selection.NAMES,
-        "terminated": selection.NAMES,
-        "wait": {"type": "str"},
-        "launch_timeout": {"type": "str", "default": "30m"},
-    },
-    parse=Options.parse,
-    reads=(sources.NODE_CLAIMS, NODES),
-    plan=plan,
-)
+STEP = Step(name="termination", arguments=ARGUMENTS, parse=Options.parse, reads=(sources.NODE_CLAIMS, NODES), plan=plan)
