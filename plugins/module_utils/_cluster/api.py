@@ -14,6 +14,7 @@ from urllib.parse import quote, urlencode
 
 from .._common.errors import ClusterUnavailable, Declined, Failure, Forbidden, RequestFailed, ServerTrouble
 from .._common.prose import shortened
+from .._karpenter import permissions
 from .._kubernetes.objects import Object
 from .transport import Transient, Transport
 
@@ -22,15 +23,6 @@ _TRIES_ON_TIMEOUT = 2
 _FIRST_DELAY = 0.1
 _LONGEST_RETRY_AFTER = 30
 _LACKS_PERMISSION = re.compile(r"User .* cannot \w+ resource")
-# The permissions that the base RBAC lacks, and the opt-in overlays that have them.
-_OVERLAYS = {
-    ("create", "pods/eviction"): ["termination", "maintenance"],
-    ("delete", "pods"): ["termination"],
-    ("delete", "nodes"): ["termination"],
-    ("list", "volumeattachments"): ["termination", "maintenance", "verdicts"],
-    ("create", "nodeclaims"): ["termination"],
-    ("patch", "nodepools"): ["pause"],
-}
 
 
 class Request(NamedTuple):
@@ -74,9 +66,8 @@ class Request(NamedTuple):
         text = f"Grant the verb '{self.verb}' on '{self.resource}'"
         if self.plural and "/" in self.api_version:
             text += f" in the API group '{self.api_version.partition('/')[0]}'"
-        if overlays := _OVERLAYS.get((self.verb, self.resource)):
-            folders = " or ".join(f"deploy/kubernetes/{overlay}" for overlay in overlays)
-            text += f", as the overlay {folders} does"
+        if manifests := permissions.manifests_for(self.verb, self.resource, self.namespace):
+            text += f", as {' or '.join(manifests)} does"
         return f"{text}."
 
     @property

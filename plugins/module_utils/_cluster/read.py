@@ -11,7 +11,7 @@ from .._common.errors import Failure, Forbidden, RequestFailed
 from .._common.grouping import grouped
 from .._engine.snapshot import Reading
 from .._kubernetes.objects import Object
-from .._kubernetes.sources import OWN_IDENTITY, Source
+from .._kubernetes.sources import OWN_ACCESS, OWN_IDENTITY, Source
 from .api import Api, Request
 
 PAGE_SIZE = 500
@@ -105,19 +105,20 @@ def _items(api: Api, source: Source, page: Object) -> list[Any]:
             page = following.result()
 
 
-def _own_identity(api: Api) -> Object:
-    """A list of one, or of none from a server that is too old to say who we are."""
-    body = {"apiVersion": OWN_IDENTITY.api_version, "kind": OWN_IDENTITY.kind}
+def _review(api: Api, source: Source) -> Object:
+    """A list of one, or of none from a server that is too old to answer."""
+    spec = {"spec": {"resourceAttributes": dict(source.question)}} if source.question else {}
+    body = {"apiVersion": source.api_version, "kind": source.kind, **spec}
     try:
-        items = [api.send(Request("create", OWN_IDENTITY.api_version, OWN_IDENTITY.plural, body=body), tries=2)]
+        items = [api.send(Request("create", source.api_version, source.plural, body=body), tries=2)]
     except RequestFailed:
         items = []
     return {"metadata": {}, "items": items}
 
 
 def _page(api: Api, source: Source, token: str = "") -> Object:
-    if source == OWN_IDENTITY:
-        return _own_identity(api)
+    if source.kind in (OWN_IDENTITY.kind, OWN_ACCESS.kind):
+        return _review(api, source)
     query = {
         "limit": PAGE_SIZE if source.paged else None,
         "resourceVersion": "0" if source.cached else None,

@@ -66,7 +66,9 @@ class Drain:
         self._now = fleet.now
         self._residents = residents
         self._storage = Storage(fleet.snapshot)
-        self._refusals = {name: refusal.explanation for (_kind, name), refusal in fleet.snapshot.progress.declined.items()}
+        self._refusals = {
+            name: refusal.explanation for (_kind, name), refusal in fleet.snapshot.progress.declined.items()
+        }
 
     def awaited(self, machine: Machine, policy: Policy) -> list[Pod]:
         pods = [pod for pod in self._residents.pods(machine) if not pod.terminal and self._goes(pod, machine, policy)]
@@ -87,6 +89,13 @@ class Drain:
             message += f". The deadline is {spoken_time(policy.deadline, self._now)}"
         changes = removals.removals(self._snapshot, pods, machines[0].node_pool, policy.deadline, retry=policy.retry)
         return Remains(DRAINING, message, holds.named_objects(found), found[0].is_stuck, changes)
+
+    def of_stragglers(self, machine: Machine) -> Remains | None:
+        """The terminating pods that a drain no longer waits for."""
+        pods = [pod for pod in self._residents.pods(machine) if pod.terminating and not pod.mirror]
+        found = holds.find(pods, self._residents, self._now, {})
+        message = f"{counted(len(pods), 'pod')} left, and no longer waited for: {holds.explain(found)}"
+        return Remains(DRAINING, message, holds.named_objects(found), found[0].is_stuck) if pods else None
 
     def of_volumes(self, machines: Sequence[Machine], policy: Policy) -> Remains | None:
         """Whatever the deadline says."""
@@ -118,5 +127,7 @@ class Drain:
         if not policy.in_place:
             return pod_rules.is_drainable(pod, self._now)
         # A pod that tolerates the cordon is evicted once. If the scheduler sends its successor back, that one stays.
-        has_come_back = machine.hold is not None and pod.created >= machine.hold.since and pod.tolerates(keys.UNSCHEDULABLE_TAINT)
+        has_come_back = (
+            machine.hold is not None and pod.created >= machine.hold.since and pod.tolerates(keys.UNSCHEDULABLE_TAINT)
+        )
         return not (pod.daemon or pod.mirror or has_come_back)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from .._common.clock import LATEST, spoken_time
 from .._common.prose import some
-from .._kubernetes.pods import Pod
 from .._karpenter import pod_rules
 from .._karpenter.residents import Residents
+from .._kubernetes.pods import Pod
 
 
 class Hold(NamedTuple):

@@ -9,7 +9,6 @@ from .._engine.operations import Delete, Evict
 from .._engine.plan import Action, Change, Subject
 from .._engine.snapshot import Snapshot
 from .._karpenter import pod_rules, sources
-from .._karpenter.residents import Residents
 from .._kubernetes.pods import Pod
 
 EVICTED = Action("evicted", "evicted {}", "would attempt to evict {}")
@@ -22,9 +21,7 @@ _LEAST_GRACE = timedelta(seconds=1)
 _LONGEST_GRACE_SECONDS = 10**9
 
 
-def removals(
-    snapshot: Snapshot, pods: list[Pod], pool: str, deadline: datetime | None, *, retry: bool
-) -> list[Change]:
+def removals(snapshot: Snapshot, pods: list[Pod], pool: str, deadline: datetime | None, *, retry: bool) -> list[Change]:
     """`pods` are those that the drain waits for. With `retry`, a declined eviction is tried again in this run."""
     now = snapshot.now
     first_tier = min(map(pod_rules.tier, pods), default=None)

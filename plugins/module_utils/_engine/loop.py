@@ -57,7 +57,11 @@ class Outcome:
 
 
 def reconcile(
-    cluster: Cluster, reads: Iterable[Source], planner: Planner, remembered: Readings | None = None, observer: Observer | None = None
+    cluster: Cluster,
+    reads: Iterable[Source],
+    planner: Planner,
+    remembered: Readings | None = None,
+    observer: Observer | None = None,
 ) -> Outcome:
     """`remembered` is what the pass has read. It can show that there is nothing to do, and decides nothing else."""
     outcome = Outcome()

@@ -107,7 +107,9 @@ class Preview:
         if wanted == current:
             return current
         stored = objects.at_version(wanted, f"{objects.version(current)}+")
-        is_new_generation = wanted.get("spec") != current.get("spec") or objects.deleted(wanted) != objects.deleted(current)
+        is_new_generation = wanted.get("spec") != current.get("spec") or objects.deleted(wanted) != objects.deleted(
+            current
+        )
         if is_new_generation and "generation" in current["metadata"]:
             stored = edited(stored, "metadata", generation=current["metadata"]["generation"] + 1)
         if objects.is_deleting(stored) and not objects.finalizers(stored):

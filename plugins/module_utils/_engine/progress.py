@@ -46,5 +46,5 @@ class Progress:
     # What each attempted object was, which no list says once it is gone.
     subjects: dict[Key, Subject] = field(default_factory=dict)
     waits: int = 0
-    # What a plan saw first, for a later one that waits for it to change.
+    # What the run saw first of an object, for a later plan that waits for that to change.
     first_seen: dict[Key, str] = field(default_factory=dict)

@@ -78,11 +78,17 @@ def of_node(machine: Machine, *, for_karpenter: bool = False) -> Iterator[Blocke
 
 
 def of_pods(machine: Machine, residents: Residents, now: datetime, *, for_karpenter: bool = False) -> Iterator[Blocker]:
-    pods = [pod for pod in residents.pods(machine) if pod_rules.is_drainable(pod, now) or pod_rules.protected_until(pod, now, for_karpenter=for_karpenter)]
+    pods = [
+        pod
+        for pod in residents.pods(machine)
+        if pod_rules.is_drainable(pod, now) or pod_rules.protected_until(pod, now, for_karpenter=for_karpenter)
+    ]
     return against_evicting(pods, residents, now, for_karpenter=for_karpenter)
 
 
-def against_evicting(pods: list[Pod], residents: Residents, now: datetime, *, for_karpenter: bool = False) -> Iterator[Blocker]:
+def against_evicting(
+    pods: list[Pod], residents: Residents, now: datetime, *, for_karpenter: bool = False
+) -> Iterator[Blocker]:
     held = defaultdict(list)
     for pod in pods:
         end = pod_rules.protected_until(pod, now, for_karpenter=for_karpenter)

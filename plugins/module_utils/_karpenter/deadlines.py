@@ -52,7 +52,9 @@ class Timeouts(NamedTuple):
         if self.launch_ttl is not None and not conditions.is_true(claim, keys.LAUNCHED):
             deadlines.append(Deadline(keys.LAUNCHED, "LaunchTimeout", _launch_start(claim), self.launch_ttl))
         elif _is_failing_for_scaling(claim):
-            deadlines.append(Deadline(keys.LAUNCHED, "LaunchTimeout", _launch_start(claim), KARPENTER_TTL, is_default=True))
+            deadlines.append(
+                Deadline(keys.LAUNCHED, "LaunchTimeout", _launch_start(claim), KARPENTER_TTL, is_default=True)
+            )
         if start := _registration_start(claim):
             ttl = self.pool_ttls.get(pool, self.ttl)
             deadlines.append(Deadline(keys.REGISTERED, "RegistrationTimeout", start, ttl or KARPENTER_TTL, not ttl))

@@ -135,7 +135,9 @@ class Machine:
         if self.node is None or self.ready:
             return None
         since = conditions.since(self.node, keys.READY)
-        if conditions.read(self.node, keys.READY).status == conditions.UNKNOWN or not conditions.find(self.claim or {}, keys.NODE_READY):
+        if conditions.read(self.node, keys.READY).status == conditions.UNKNOWN or not conditions.find(
+            self.claim or {}, keys.NODE_READY
+        ):
             return since
         if self.claim_has(keys.NODE_READY):
             return self.leaving_since and max(since, self.leaving_since)

@@ -20,9 +20,10 @@ MOST_NODES_WITHOUT_THE_CACHE = 100
 
 
 class Residents:
-    def __init__(self, snapshot: Snapshot, *, may_use_cache: bool = False) -> None:
+    def __init__(self, snapshot: Snapshot, *, may_use_cache: bool = False, prefer_cache: bool = False) -> None:
+        """A reader that looks every second prefers the cache, however small the fleet is."""
         self._snapshot = snapshot
-        self.uses_cache = may_use_cache and len(snapshot.read(NODES)) > MOST_NODES_WITHOUT_THE_CACHE
+        self.uses_cache = prefer_cache or (may_use_cache and len(snapshot.read(NODES)) > MOST_NODES_WITHOUT_THE_CACHE)
         self._tried = snapshot.progress.attempted.everything()
 
     def knows(self, machine: Machine) -> bool:

@@ -22,7 +22,12 @@ def claim(pool: Object, name: str) -> Object:
     """It has no owner, since a pool that Git prunes must not switch off a rack."""
     spec = _spec(pool)
     annotations = {**_metadata(pool, "annotations"), keys.TEMPLATE_HASH_ANNOTATION: ".".join(_hashes(pool))}
-    metadata = {"name": name, "labels": labels(pool), "annotations": annotations, "finalizers": [keys.TERMINATION_FINALIZER]}
+    metadata = {
+        "name": name,
+        "labels": labels(pool),
+        "annotations": annotations,
+        "finalizers": [keys.TERMINATION_FINALIZER],
+    }
     return {"metadata": metadata, "spec": {"requirements": [], **{key: spec[key] for key in _COPIED if spec.get(key)}}}
 
 
@@ -33,7 +38,9 @@ def labels(pool: Object) -> dict[str, str]:
         for needed in _requirements(pool)
         if needed.operator == "In" and needed.values and not _WELL_KNOWN.match(needed.key)
     }
-    of_class = {f"{reference['group']}/{reference['kind'].lower()}": reference["name"]} if reference.get("group") else {}
+    of_class = (
+        {f"{reference['group']}/{reference['kind'].lower()}": reference["name"]} if reference.get("group") else {}
+    )
     return {**required, **_metadata(pool, "labels"), **of_class, keys.NODE_POOL_LABEL: objects.name(pool)}
 
 
@@ -47,7 +54,9 @@ def drift(pool: Object, claim: Object, machine_labels: dict[str, str]) -> Condit
     template, requirements = _hashes(pool)
     if own != template:
         return Condition(keys.DRIFTED, TRUE, "NodePoolDrifted", "Its pool's template has changed")
-    known = [needed for needed in _requirements(pool) if needed.key in machine_labels or not _WELL_KNOWN.match(needed.key)]
+    known = [
+        needed for needed in _requirements(pool) if needed.key in machine_labels or not _WELL_KNOWN.match(needed.key)
+    ]
     if own_requirements != requirements and not all(needed.is_met(machine_labels) for needed in known):
         return Condition(keys.DRIFTED, TRUE, "RequirementsDrifted", "It no longer meets its pool's requirements")
     return None

@@ -23,6 +23,8 @@ class Source(NamedTuple):
     cached: bool = False
     # Tells a second, later read of a list from the first.
     again: bool = False
+    # A review is a question to the server, whose answer reads as a list of one. These are its resourceAttributes.
+    question: tuple[tuple[str, str], ...] = ()
 
     def called(self, name: str, namespace: str = "") -> Source:
         """A list of one object, or of none."""
@@ -51,6 +53,10 @@ def _storage_class(obj: Object) -> Object:
     return {**_name_only(obj), "provisioner": obj["provisioner"]}
 
 
+def _is_allowed(review: Object) -> bool:
+    return bool(field(review, "status", "allowed"))
+
+
 def _user_name(review: Object) -> str:
     return str(field(review, "status", "userInfo", "username") or "")
 
@@ -69,13 +75,19 @@ PDBS = Source(
     "policy/v1",
     "poddisruptionbudgets",
     keeping(
-        spec=("selector", "unhealthyPodEvictionPolicy"), status=("disruptionsAllowed", "desiredHealthy", "expectedPods")
+        spec=("selector", "unhealthyPodEvictionPolicy", "minAvailable", "maxUnavailable"),
+        status=("disruptionsAllowed", "expectedPods"),
     ),
 )
 VOLUME_CLAIMS = Source(
     "PersistentVolumeClaim", "v1", "persistentvolumeclaims", keeping(spec=("volumeName", "storageClassName"))
 )
-VOLUMES = Source("PersistentVolume", "v1", "persistentvolumes", keeping(spec=("csi", "awsElasticBlockStore", "nodeAffinity", "local", "hostPath")))
+VOLUMES = Source(
+    "PersistentVolume",
+    "v1",
+    "persistentvolumes",
+    keeping(spec=("csi", "awsElasticBlockStore", "nodeAffinity", "local", "hostPath")),
+)
 VOLUME_ATTACHMENTS = Source(
     "VolumeAttachment", "storage.k8s.io/v1", "volumeattachments", keeping(spec=("nodeName", "source"))
 )
@@ -88,3 +100,4 @@ SCALABLE = {
 }
 NODE_LEASES = Source("Lease", "coordination.k8s.io/v1", "leases", keeping(spec=("renewTime",)))
 OWN_IDENTITY = Source("SelfSubjectReview", "authentication.k8s.io/v1", "selfsubjectreviews", _user_name)
+OWN_ACCESS = Source("SelfSubjectAccessReview", "authorization.k8s.io/v1", "selfsubjectaccessreviews", _is_allowed)

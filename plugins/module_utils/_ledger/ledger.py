@@ -62,6 +62,11 @@ class Ledger:
                 self.problem, self._stored[section.name] = problem, {}
         return self._stored[section.name]
 
+    def open(self, *sections: Section[Any]) -> None:
+        """Find out now whether these can be read."""
+        for section in sections:
+            self[section]
+
     def edited(self, section: Section[Entry]) -> Mapping[str, Entry]:
         return self._edited.get(section.name, self[section])
 

@@ -73,7 +73,9 @@ class Census:
         left = len(self._in_service(pool) - {machine.claim_name})
         if left + coming >= min_nodes:
             return None
-        message = f"Pool {pool} would be left with {counted(left, 'node')} in service, and rule {rule} keeps {min_nodes}"
+        message = (
+            f"Pool {pool} would be left with {counted(left, 'node')} in service, and rule {rule} keeps {min_nodes}"
+        )
         return Blocker("MinNodes", f"NodePool/{pool}", message)
 
     def take(self, machine: Machine) -> None:
@@ -98,7 +100,9 @@ class Census:
         members = {member.uid for member in pool.members} | {member.node_uid for member in pool.members}
         flights = self._fleet.ledger[FLIGHTS].items()
         return leaving | {
-            flight.claim for uid, flight in flights if flight.node_pool == pool_name and flight.claim and uid not in members
+            flight.claim
+            for uid, flight in flights
+            if flight.node_pool == pool_name and flight.claim and uid not in members
         }
 
     @cached_property

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from .._common.prose import some
-from .._engine.plan import Key, Plan, Subject, Waiting
+from .._engine.plan import Plan, Subject, Waiting
 from .._karpenter import blockers, keys
 from .._karpenter.blockers import Blocker
-from .._karpenter.fleet import Fleet
 from .._karpenter.machine import Machine
-from .._karpenter.pools import counts_toward_budget
 from .._karpenter.residents import Residents
 
 _MOST_BLOCKERS_SHOWN = 5

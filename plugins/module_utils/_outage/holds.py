@@ -60,7 +60,10 @@ class Holds:
 
     def against_removal(self, machine: Machine, waived: Collection[str]) -> list[Blocker]:
         """What the machine itself has against its claim being deleted, as far as its pods have been read."""
-        found: list[Blocker | None] = [*self.of_node(machine, waived), *blockers.find(machine, self._residents, self._fleet.now)]
+        found: list[Blocker | None] = [
+            *self.of_node(machine, waived),
+            *blockers.find(machine, self._residents, self._fleet.now),
+        ]
         if LOCAL_VOLUME not in waived and self._residents.knows(machine):
             found.append(self._local_volume(machine))
         return [blocker for blocker in found if blocker and blocker.reason not in waived]
@@ -76,7 +79,9 @@ class Holds:
             for other in self._flights_by_workload.get(controller, ()):
                 if other.limit != limit:
                     message = f"It shares {controller} with {other.name}, which is in flight for {other.purpose}"
-                    return Blocker("WorkloadInFlight", f"{controller.kind}/{controller.namespace}/{controller.name}", message)
+                    return Blocker(
+                        "WorkloadInFlight", f"{controller.kind}/{controller.namespace}/{controller.name}", message
+                    )
         return None
 
     def count(self, flight: Flight, controllers: Iterable[Controller]) -> None:

@@ -38,7 +38,9 @@ def has_any(machine: Machine) -> bool:
 def announcing(machine: Machine, flight: Flight, now: datetime) -> tuple[Operation, ...]:
     patches = []
     if flight.method == DELETE and machine.node and not machine.is_tainted_by_us:
-        patches.append(Patch(NODES, machine.node, ownership.with_our_taint(machine.node, OWNER, keys.RETIRING_TAINT, now)))
+        patches.append(
+            Patch(NODES, machine.node, ownership.with_our_taint(machine.node, OWNER, keys.RETIRING_TAINT, now))
+        )
     claim, note = machine.claim or {}, json.dumps({"rule": flight.rule, "time": format_time(now)})
     patches.append(Patch(sources.NODE_CLAIMS, claim, objects.with_annotation(claim, keys.RETIRING_ANNOTATION, note)))
     return differing(*patches)

@@ -52,7 +52,9 @@ class Recovery:
         if short:
             return self._with_an_unready_pod(flight, short) or Status(flight, flights.RECOVERING, _listed(short))
         end = since + flight.soak
-        return Status(flight, flights.SOAKING, f"Its workloads are whole, and soak until {spoken_time(end, self._now)}", end)
+        return Status(
+            flight, flights.SOAKING, f"Its workloads are whole, and soak until {spoken_time(end, self._now)}", end
+        )
 
     def _with_an_unready_pod(self, flight: Flight, short: list[Health]) -> Status | None:
         for health in short:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from datetime import datetime
 from typing import NamedTuple
 
 from .._karpenter.fleet import Fleet
@@ -26,7 +25,9 @@ KEPT = Section("scaled_pools", Kept)
 
 def staying(fleet: Fleet, pool_name: str) -> list[Machine]:
     """One machine for each of the pool's claims that is not leaving."""
-    machines = {machine.uid: machine for machine in fleet.by_pool.get(pool_name, []) if machine.managed and not machine.leaving}
+    machines = {
+        machine.uid: machine for machine in fleet.by_pool.get(pool_name, []) if machine.managed and not machine.leaving
+    }
     return list(machines.values())
 
 

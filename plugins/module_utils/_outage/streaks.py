@@ -41,8 +41,12 @@ class Streaks:
         if uid not in streak.early and due_since - machine.created > FIRST_HOUR:
             return None
         is_third = uid not in streak.taken and len(streak.taken) >= _IN_A_ROW
-        is_stopped = (is_third or uid in streak.stopped) and self._accept.isdisjoint((machine.node_name, machine.claim_name))
-        noted = streak._replace(early=_with(streak.early, uid), stopped=_with(streak.stopped, uid) if is_stopped else streak.stopped)
+        is_stopped = (is_third or uid in streak.stopped) and self._accept.isdisjoint(
+            (machine.node_name, machine.claim_name)
+        )
+        noted = streak._replace(
+            early=_with(streak.early, uid), stopped=_with(streak.stopped, uid) if is_stopped else streak.stopped
+        )
         self._put(taker, machine, noted)
         if not is_stopped:
             return None

@@ -43,7 +43,9 @@ class Health(NamedTuple):
 
 def controllers_of(pods: Iterable[Pod]) -> list[Controller]:
     """A pod that runs to completion need not come back, whether a Job or anything else has made it."""
-    lasting = (pod for pod in pods if pod.ready and pod.active and not (pod.daemon or pod.mirror or pod.runs_to_completion))
+    lasting = (
+        pod for pod in pods if pod.ready and pod.active and not (pod.daemon or pod.mirror or pod.runs_to_completion)
+    )
     return sorted({pod.controller for pod in lasting if pod.controller and pod.controller.kind != "Job"})
 
 
@@ -92,7 +94,9 @@ class Workloads:
     def _health(self, workload: Workload) -> Health:
         controller, size = workload.controller, self.size(workload.controller)
         unready = [pod for pod in self._active(controller) if not pod.ready]
-        return Health(controller, workload.ready if size is None else min(size, workload.ready), self._ready(controller), unready)
+        return Health(
+            controller, workload.ready if size is None else min(size, workload.ready), self._ready(controller), unready
+        )
 
     def _ready(self, controller: Controller) -> list[Pod]:
         # A pod goes on saying Ready for a while after its Node has died or gone.

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
-from .._common.clock import optional_time
 from .._common.prose import counted, shortened, some
 from .._engine.loop import Outcome
 from .._engine.plan import Subject
 from .._karpenter.fleet import Fleet
 from .._karpenter.sources import NODE_POOLS
-from .._ledger.ledger import LEDGER
 from .._kubernetes.objects import Object
+from .._ledger.ledger import LEDGER
 from . import diff
 
 MOST_ENTRIES = 200
@@ -113,7 +112,9 @@ def _what_was_done(outcome: Outcome, *, check_mode: bool) -> str:
     done = Counter((change.subject.kind, change.action) for change in outcome.changes.values())
     if done:
         return ", ".join(
-            (action.would if check_mode else action.did).format("the cluster" if kind == "Cluster" else counted(count, kind))
+            (action.would if check_mode else action.did).format(
+                "the cluster" if kind == "Cluster" else counted(count, kind)
+            )
             for (kind, action), count in sorted(done.items())
         )
     if outcome.errors or outcome.failure:

@@ -18,7 +18,7 @@ from .._karpenter import claims, keys, launches, sources, status, templates
 from .._karpenter.fleet import Fleet
 from .._karpenter.machine import Machine
 from .._kubernetes import conditions, objects
-from .._kubernetes.objects import Object, edited, field
+from .._kubernetes.objects import Object, edited
 from .._kubernetes.sources import NODES
 from .._outage import marks
 from .._outage.flights import FLIGHTS
@@ -50,7 +50,9 @@ class Options(NamedTuple):
 def plan(snapshot: Snapshot, options: Options) -> Plan:
     result, fleet = Plan(then=Then.READ_AGAIN), Fleet(snapshot)
     control = Control(fleet, result, options.control)
-    machines = [one for one in fleet.machines if one.node and not options.names.isdisjoint((one.node_name, one.claim_name))]
+    machines = [
+        one for one in fleet.machines if one.node and not options.names.isdisjoint((one.node_name, one.claim_name))
+    ]
     unknown = options.names - {name for one in machines for name in (one.node_name, one.claim_name)}
     if unknown and not snapshot.progress.attempted:
         raise InvalidOption("names", f"no Node is called {some(sorted(unknown))}. Nothing was changed.")
@@ -79,13 +81,20 @@ def _adopt(result: Plan, fleet: Fleet, control: Control, machine: Machine, pool_
     if claim is None:
         _need_a_pause(fleet, pool_name)
         operations = (Create(sources.NODE_CLAIMS, _claim_for(node, pool)),)
-        result.add(Change(machine.subject, ADOPTED, "Requested", message, operations, record=machine.record("adopted", pool_name)))
+        result.add(
+            Change(
+                machine.subject, ADOPTED, "Requested", message, operations, record=machine.record("adopted", pool_name)
+            )
+        )
         return
     served = edited(claim, "status", providerID=provider_id, nodeName=machine.node_name)
     for type_ in status.CLAIM_DEPENDENTS:
         served = claim_status.with_condition(served, conditions.true(type_), fleet.now)
     tied = objects.with_label(registration.tied_to(node, claim), keys.INITIALIZED_LABEL, "true")
-    patches = Patch(sources.NODE_CLAIMS, claim, served), Patch(NODES, node, edited(tied, "spec", providerID=provider_id))
+    patches = (
+        Patch(sources.NODE_CLAIMS, claim, served),
+        Patch(NODES, node, edited(tied, "spec", providerID=provider_id)),
+    )
     result.add(Change(machine.subject, ADOPTED, "Requested", message, differing(*patches), Event("Normal", "Adopted")))
 
 
@@ -97,7 +106,11 @@ def _unfinished_claim(fleet: Fleet, node: Object) -> Object | None:
 def _why_not_adopt(fleet: Fleet, control: Control, machine: Machine, claim: Object | None, pool: Object) -> str | None:
     name = objects.name(pool)
     provider_id = claims.node_provider_id(machine.node or {}) or hosts.provider_id(machine.node_name)
-    others = [obj for obj in fleet.claims_with(provider_id) + fleet.nodes_with(provider_id) if obj not in (claim, machine.node)]
+    others = [
+        obj
+        for obj in fleet.claims_with(provider_id) + fleet.nodes_with(provider_id)
+        if obj not in (claim, machine.node)
+    ]
     if controller := control.of_pool(pool):
         return f"pool {name} is left to {controller}"
     if machine.leaving or (claim and (objects.is_deleting(claim) or launches.is_being_handed_back(claim))):
@@ -138,16 +151,33 @@ def _hand_back(result: Plan, fleet: Fleet, control: Control, machine: Machine, p
     if not launches.is_being_handed_back(claim):
         _need_a_pause(fleet, claims.pool_name(claim))
         # Otherwise registration would make the claim the Node's owner again.
-        marked = objects.with_annotation(claim, keys.ADOPTED_ANNOTATION, json.dumps({**_note(claim), "handingBack": True}))
-        result.add(Change(machine.subject, HANDED_BACK, "Requested", message, (Patch(sources.NODE_CLAIMS, claim, marked),)))
+        marked = objects.with_annotation(
+            claim, keys.ADOPTED_ANNOTATION, json.dumps({**_note(claim), "handingBack": True})
+        )
+        result.add(
+            Change(machine.subject, HANDED_BACK, "Requested", message, (Patch(sources.NODE_CLAIMS, claim, marked),))
+        )
     elif operations := differing(Patch(NODES, node, _untied(node, claim))):
-        result.add(Change(machine.subject, HANDED_BACK, "Requested", message, operations, Event("Normal", "HandedBack")))
+        result.add(
+            Change(machine.subject, HANDED_BACK, "Requested", message, operations, Event("Normal", "HandedBack"))
+        )
     elif reserved:
         fleet.ledger.drop(HOSTS, reserved[0])
     else:
-        unheld = differing(Patch(sources.NODE_CLAIMS, claim, objects.without_finalizer(claim, keys.TERMINATION_FINALIZER)))
+        unheld = differing(
+            Patch(sources.NODE_CLAIMS, claim, objects.without_finalizer(claim, keys.TERMINATION_FINALIZER))
+        )
         record = Machine(node, claim).record(HANDED_BACK.name, "Requested")
-        result.add(Change(machine.subject, HANDED_BACK, "Requested", message, (*unheld, Delete(sources.NODE_CLAIMS, claim)), record=record))
+        result.add(
+            Change(
+                machine.subject,
+                HANDED_BACK,
+                "Requested",
+                message,
+                (*unheld, Delete(sources.NODE_CLAIMS, claim)),
+                record=record,
+            )
+        )
 
 
 def _why_not_hand_back(fleet: Fleet, control: Control, machine: Machine, pool_name: str) -> str | None:

@@ -1,18 +1,23 @@
-"""The one list of steps, in the order in which a pass runs them."""
+"""The one list of steps, each of which is a module."""
 
 from __future__ import annotations
 
 from typing import Any
 
 from .._engine.step import Step
-from . import capacity_type, initialization, launch, liveness, pause, ready_condition, registration
+from . import adoption, capacity_type, initialization, launch, liveness, pause, ready_condition, registration, upkeep
 from .disruption_taint import step as disruption_taint
+from .doctor import step as doctor
+from .maintenance import step as maintenance
 from .node_info import step as node_info
 from .repair import step as repair
 from .retirement import step as retirement
+from .scaling import step as scaling
 from .termination import step as termination
 
-_LISTED: tuple[Step[Any], ...] = (
+# In the order in which a pass runs them.
+OF_A_PASS: tuple[Step[Any], ...] = (
+    upkeep.STEP,
     registration.STEP,
     initialization.STEP,
     liveness.STEP,
@@ -21,9 +26,9 @@ _LISTED: tuple[Step[Any], ...] = (
     disruption_taint.STEP,
     repair.STEP,
     retirement.STEP,
-    launch.STEP,
+    scaling.STEP,
     termination.STEP,
-    pause.STEP,
-    node_info.STEP,
+    launch.STEP,
 )
-STEPS = {step.name: step for step in _LISTED}
+_BY_HAND: tuple[Step[Any], ...] = (pause.STEP, adoption.STEP, maintenance.STEP, node_info.STEP, doctor.STEP)
+STEPS = {step.name: step for step in OF_A_PASS + _BY_HAND}

@@ -50,7 +50,8 @@ class ControlOptions(NamedTuple):
 class Control:
     """Karpenter's Lease counts even when it has lapsed: a Karpenter that is down comes back to its claims."""
 
-    def __init__(self, fleet: Fleet, plan: Plan, options: ControlOptions) -> None:
+    def __init__(self, fleet: Fleet, plan: Plan, options: ControlOptions, *, only_reads: bool = False) -> None:
+        self._only_reads = only_reads
         self._fleet = fleet
         self._plan = plan
         self._options = options
@@ -79,12 +80,21 @@ class Control:
         if self._options.classes and (refusal := self._fleet.snapshot.refusal(sources.LEADER_LEASES)):
             self._plan.warn(f"Going on without knowing whether Karpenter is running. {refusal}")
             return None
+        return self.lapsed_lease()
+
+    def lapsed_lease(self) -> Blocker | None:
         if self._lease is None or self._is_live(self._lease):
             return None
         name, renewed = objects.namespaced_name(self._lease), _renewed(self._lease)
         since = f" since {spoken_time(renewed, self._fleet.now)}" if renewed else ""
-        message = f"Karpenter has not held its Lease {name}{since}, so nothing would drain or replace it"
+        message = f"Karpenter has not held its Lease {name}{since}, so nothing would drain or replace a node"
         return Blocker("KarpenterIsDown", f"Lease/{name}", message)
+
+    @property
+    def karpenter(self) -> str:
+        if self._fleet.snapshot.refusal(sources.LEADER_LEASES):
+            return "unknown"
+        return "absent" if self._lease is None else "running" if self._is_live(self._lease) else "down"
 
     def defer(self, selected: list[Object]) -> None:
         """Leave each controlled claim that the plan would write to waiting for its controller."""
@@ -103,6 +113,9 @@ class Control:
     def _lease(self) -> Object | None:
         """A Karpenter that moved to another namespace has left a Lease behind, so a live one goes first."""
         if refusal := self._fleet.snapshot.refusal(sources.LEADER_LEASES):
+            if self._only_reads:
+                self._plan.warn(f"Cannot tell whether Karpenter is running. {refusal}")
+                return None
             raise Failure(f"Cannot tell whether Karpenter is running. {refusal} Or set controlled_node_classes.")
         return max(self._fleet.snapshot.read(sources.LEADER_LEASES), key=self._is_live, default=None)
 

@@ -40,7 +40,11 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
             claim_status.refresh(result, claim, keys.INITIALIZED, fleet.now)
         elif conditions.is_true(claim, keys.REGISTERED):
             _decide(result, fleet, claim)
-    initialized = [claim for claim in selected if conditions.is_true(claim, keys.INITIALIZED) and not launches.is_being_handed_back(claim)]
+    initialized = [
+        claim
+        for claim in selected
+        if conditions.is_true(claim, keys.INITIALIZED) and not launches.is_being_handed_back(claim)
+    ]
     for claim, node in recreated.lacking(fleet, initialized, keys.INITIALIZED_LABEL):
         _restore(result, claim, node)
     Control(fleet, result, options.control).defer(selected)

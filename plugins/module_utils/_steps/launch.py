@@ -64,8 +64,14 @@ class Options(NamedTuple):
         if both := launched.keys() & errors.keys():
             raise InvalidOption("launch_errors", f"{shown(min(both))} is in launched too.")
         return cls(
-            Selection.required(params), ControlOptions.parse(params), parsing.names(params["uids"]), launched, errors, servers,
-            parsing.names(params["retry_hosts"]) or frozenset(), parsing.duration("launch_timeout", params["launch_timeout"]),
+            Selection.required(params),
+            ControlOptions.parse(params),
+            parsing.names(params["uids"]),
+            launched,
+            errors,
+            servers,
+            parsing.names(params["retry_hosts"]) or frozenset(),
+            parsing.duration("launch_timeout", params["launch_timeout"]),
         )
 
 
@@ -140,7 +146,9 @@ def _review_hosts(result: Plan, fleet: Fleet, rack: Rack, retry: frozenset[str])
         result.warn("retry_hosts: there is no host", *sorted(unknown))
     out_of_use = list(filter(rack.is_out_of_use, rack.servers))
     if out_of_use:
-        result.warn("These hosts failed twice in a row, and are not used until they are in machines_retry_hosts", *out_of_use)
+        result.warn(
+            "These hosts failed twice in a row, and are not used until they are in machines_retry_hosts", *out_of_use
+        )
     result.returned["hosts_out_of_use"] = out_of_use
 
 
@@ -225,7 +233,14 @@ def _success(fleet: Fleet, claim: Object, provider_id: str) -> Change:
         Patch(NODE_CLAIMS, claim, edited(launched, "status", providerID=provider_id)),
         Patch(NODE_CLAIMS, claim, launches.with_attempt_ended(claim, fleet.now)),
     )
-    return Change(claims.subject(claim), LAUNCHED, keys.LAUNCHED, f"Its machine is {provider_id}", operations, Event("Normal", keys.LAUNCHED))
+    return Change(
+        claims.subject(claim),
+        LAUNCHED,
+        keys.LAUNCHED,
+        f"Its machine is {provider_id}",
+        operations,
+        Event("Normal", keys.LAUNCHED),
+    )
 
 
 def _failure(fleet: Fleet, claim: Object, message: str, contested: str) -> Change:

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from .._common import parsing
 from .._common.clock import format_duration
 from .._common.grouping import grouped
-from .._engine.operations import Delete
 from .._engine.plan import Action, Change, Event, Plan, Waiting
 from .._engine.snapshot import Snapshot
 from .._engine.step import Step

@@ -49,7 +49,9 @@ class Options(NamedTuple):
         reason = shortened(params["reason"] or "", LONGEST_REASON) or pauses.NO_REASON
         duration = parsing.optional_duration("duration", params["duration"])
         present = params["state"] == "present"
-        return cls(Selection.parse(params), ControlOptions.parse(params), present, reason, duration, params["stop_karpenter"])
+        return cls(
+            Selection.parse(params), ControlOptions.parse(params), present, reason, duration, params["stop_karpenter"]
+        )
 
 
 def plan(snapshot: Snapshot, options: Options) -> Plan:
@@ -57,7 +59,9 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
     pools = _selected_pools(fleet, options)
     result.examined = {subject.key for subject in _subjects(pools)}
     if sources.NODE_CLAIMS.kind in snapshot.missing_kinds:
-        result.warn("This cluster has no NodeClaim CRD, so a pause holds only maintenance. Check that it is the right one")
+        result.warn(
+            "This cluster has no NodeClaim CRD, so a pause holds only maintenance. Check that it is the right one"
+        )
     if not options.present:
         _resume(result, fleet, pools)
     elif not snapshot.progress.done[PAUSED]:
@@ -83,9 +87,15 @@ def _selected_pools(fleet: Fleet, options: Options) -> tuple[str, ...]:
     was_known = fleet.snapshot.progress.attempted
     if not was_known and (unknown := (selection.node_pools or frozenset()) - set(map(str.lower, known))):
         raise InvalidOption("node_pools", f"no pool is called {some(sorted(unknown))}. Nothing was changed.")
-    pools = [name for name in sorted(known) if name and selection.admits((), name) and selection.admits_class(classes.get(name))]
+    pools = [
+        name
+        for name in sorted(known)
+        if name and selection.admits((), name) and selection.admits_class(classes.get(name))
+    ]
     if not pools and not was_known:
-        raise Failure(f"Nothing is {'paused' if options.present else 'resumed'}, since node_pools and node_classes select no pool.")
+        raise Failure(
+            f"Nothing is {'paused' if options.present else 'resumed'}, since node_pools and node_classes select no pool."
+        )
     return tuple(pools or sorted(selection.node_pools or ["(none)"]))
 
 
@@ -139,7 +149,16 @@ def _resume(result: Plan, fleet: Fleet, pools: tuple[str, ...]) -> None:
             after = pauses.without_annotation(pool, now, keep_the_clusters=bool(pools))
             record = Record(RESUMED.name, "annotation", objects.name(pool))
             operations = differing(Patch(sources.NODE_POOLS, pool, after))
-            result.add(Change(claims.pool_subject(pool), RESUMED, "Resumed", f"The pause was an annotation{still}", operations, record=record))
+            result.add(
+                Change(
+                    claims.pool_subject(pool),
+                    RESUMED,
+                    "Resumed",
+                    f"The pause was an annotation{still}",
+                    operations,
+                    record=record,
+                )
+            )
 
 
 def _subjects(pools: tuple[str, ...]) -> list[Subject]:

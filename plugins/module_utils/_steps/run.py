@@ -54,7 +54,9 @@ class Task:
             self._control.check(Fleet(snapshot))
         return self._step.plan(snapshot, self._options)
 
-    def run(self, cluster: Cluster, *, check_mode: bool, memory: Memory | None = None, observer: Observer | None = None) -> Outcome:
+    def run(
+        self, cluster: Cluster, *, check_mode: bool, memory: Memory | None = None, observer: Observer | None = None
+    ) -> Outcome:
         memory = memory or Memory()
         reads = (*_READ_BY_ALL, *self._step.reads)
         if check_mode:

@@ -93,7 +93,9 @@ class Selection(NamedTuple):
         """Here a selector is matched against the Node, where there is one."""
         if self.is_nothing:
             return []
-        selected = [machine for machine in self._named(fleet) if self.admits_labels(machine.node or machine.claim or {})]
+        selected = [
+            machine for machine in self._named(fleet) if self.admits_labels(machine.node or machine.claim or {})
+        ]
         self.warn_of_slips(fleet, plan, found=bool(selected), read_only=read_only)
         return selected
 
@@ -101,7 +103,9 @@ class Selection(NamedTuple):
         """Here a selector is matched against the claim, where there is one."""
         if self.is_nothing:
             return []
-        selected = [machine for machine in self._named(fleet) if self.admits_labels(machine.claim or machine.node or {})]
+        selected = [
+            machine for machine in self._named(fleet) if self.admits_labels(machine.claim or machine.node or {})
+        ]
         self.warn_of_slips(fleet, plan, found=bool(selected))
         return selected
 
@@ -145,7 +149,9 @@ def parse_selectors(option: str, values: Iterable[str] | None) -> tuple[Requirem
     try:
         return None if text is None else tuple(selectors.parse_text(text))
     except ValueError as error:
-        problem = f"{parsing.shown(text)} is not a selector, such as 'env in (a, b),!gpu': {shortened(str(error), 200)}."
+        problem = (
+            f"{parsing.shown(text)} is not a selector, such as 'env in (a, b),!gpu': {shortened(str(error), 200)}."
+        )
         raise InvalidOption(option, problem) from None
 
 

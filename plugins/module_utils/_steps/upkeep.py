@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Collection
 
 from .._engine.operations import Patch, differing
-from .._engine.plan import Action, Change, Event, Plan, Then
+from .._engine.plan import Action, Change, Event, Key, Plan, Then
 from .._engine.snapshot import Snapshot
 from .._engine.step import Step
 from .._karpenter import holders, keys, maintenance, pauses, sources
@@ -42,7 +41,15 @@ def follow_pauses(result: Plan, fleet: Fleet, options: ControlOptions) -> None:
         result.examined.add(machine.key)
         if machine.managed and on.stop_karpenter_in(machine.node_pool) and control.of_machine(machine):
             operations = differing(Patch(NODES, node, holders.with_holder(node, holders.PAUSE)))
-            result.add(Change(machine.subject, PROTECTED, "Paused", f"A pause holds its {keys.DO_NOT_DISRUPT_ANNOTATION}", operations))
+            result.add(
+                Change(
+                    machine.subject,
+                    PROTECTED,
+                    "Paused",
+                    f"A pause holds its {keys.DO_NOT_DISRUPT_ANNOTATION}",
+                    operations,
+                )
+            )
         elif holders.PAUSE in holders.listed(node) and not on.stop_karpenter_in(machine.node_pool):
             operations = differing(Patch(NODES, node, holders.without_holder(node, holders.PAUSE)))
             removals.append(Change(machine.subject, UNPROTECTED, "Resumed", "No pause holds it any more", operations))
@@ -53,10 +60,10 @@ def follow_pauses(result: Plan, fleet: Fleet, options: ControlOptions) -> None:
         result.changes += removals
 
 
-def end_holds(result: Plan, fleet: Fleet) -> None:
+def end_holds(result: Plan, fleet: Fleet, sparing: Collection[Key] = ()) -> None:
     for machine in fleet.machines:
         has_run_out = machine.hold and machine.hold.until and machine.hold.until <= fleet.now
-        if has_run_out and machine.node_uid not in fleet.ledger[FLIGHTS]:
+        if has_run_out and machine.key not in sparing and machine.node_uid not in fleet.ledger[FLIGHTS]:
             result.add(returning(machine, "HoldEnded", "The duration of its hold has passed"))
 
 
@@ -64,7 +71,9 @@ def returning(machine: Machine, reason: str, message: str) -> Change:
     node = machine.node or {}
     operations = differing(Patch(NODES, node, maintenance.returned(node, stays_closed=machine.leaving)))
     record = machine.record("maintenance_ended", machine.hold.reason if machine.hold else reason)
-    return Change(machine.subject, RETURNED, reason, message, operations, Event("Normal", "MaintenanceEnded"), record=record)
+    return Change(
+        machine.subject, RETURNED, reason, message, operations, Event("Normal", "MaintenanceEnded"), record=record
+    )
 
 
 def forget_ended_pauses(fleet: Fleet) -> None:

@@ -42,7 +42,9 @@ def closed(window: Window | None, whose: str, title: str, now: datetime) -> Bloc
     if window is None or window.is_open(now):
         return None
     opening = window.next_opening(now)
-    return Blocker("OutsideWindow", title, f"The window of {whose} opens at {in_both_zones(window, opening or now, now)}", opening)
+    return Blocker(
+        "OutsideWindow", title, f"The window of {whose} opens at {in_both_zones(window, opening or now, now)}", opening
+    )
 
 
 def in_both_zones(window: Window, moment: datetime, now: datetime) -> str:

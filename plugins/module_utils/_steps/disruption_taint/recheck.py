@@ -39,9 +39,7 @@ def recheck(fleet: Fleet, limits: Budgets, pending: list[Machine]) -> Rechecked:
     return rechecked
 
 
-def _recheck_pool(
-    rechecked: Rechecked, fleet: Fleet, limits: Budgets, pool: PoolState, pending: list[Machine]
-) -> None:
+def _recheck_pool(rechecked: Rechecked, fleet: Fleet, limits: Budgets, pool: PoolState, pending: list[Machine]) -> None:
     progress, census, reason = fleet.snapshot.progress, limits.census, limits.reason
     ours: set[Key] = {machine.key for machine in pending}
     is_racing = not ours.isdisjoint(progress.attempted[TAINTED])

@@ -18,13 +18,13 @@ from ..._karpenter.machine import Machine
 from ..._karpenter.residents import Residents
 from ..._kubernetes import taints
 from ..._outage.census import Census
+from ..._outage.guard import Decisions, Refusal, admit, held, warn_of_void_protections
 from .. import deletions
 from ..control import Control
-from ..._outage.guard import Decisions, Refusal, admit, held, warn_of_void_protections
-from .limits import Budgets
 from ..selection import warn_of_unknown_pools
 from . import changes
 from .changes import CONFIRMED, RELEASED, ROLLED_BACK, TAINTED
+from .limits import Budgets
 from .options import ARGUMENTS, Options
 from .recheck import Rechecked, is_confirmed, recheck
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..._common.clock import format_time, optional_time
-from ..._karpenter import blockers, budgets, deadlines, keys
+from ..._karpenter import blockers, budgets, keys
 from ..._karpenter.blockers import Blocker
 from ..._karpenter.deadlines import Timeouts
 from ..._karpenter.fleet import Fleet
@@ -18,7 +18,9 @@ from ..._karpenter.storage import Storage
 from ..._kubernetes import conditions, objects, quantities
 from ..._kubernetes.objects import Object
 from ..._kubernetes.pods import Pod
-from .verdicts import Judge, Verdict
+from ..._outage.census import Census
+from .verdict import Verdict
+from .verdicts import Judge
 
 
 class Surroundings(NamedTuple):
@@ -27,6 +29,7 @@ class Surroundings(NamedTuple):
     storage: Storage
     judge: Judge
     timeouts: Timeouts
+    census: Census
 
 
 class Description:
@@ -78,7 +81,7 @@ class Description:
     def held_by_budget(self) -> bool:
         machine = self.machine
         wants_room = counts_toward_budget(machine) and bool(machine.node_pool) and not machine.disrupted
-        return wants_room and self._fleet.pool_state(machine.node_pool).allowed(budgets.REQUESTED) == 0
+        return wants_room and self.around.census.allowed(machine.node_pool, budgets.REQUESTED) == 0
 
     @property
     def drifted(self) -> Object | None:
@@ -89,7 +92,7 @@ class Description:
 
     @property
     def expires(self) -> str | None:
-        return optional_time(deadlines.expiry(self._claim)) if self._claim else None
+        return optional_time(self.around.judge.expiry(self.machine))
 
     @property
     def reservation_ended(self) -> Object | None:
@@ -100,9 +103,7 @@ class Description:
     def paused(self) -> Object | None:
         is_ours = self.machine.managed or bool(self.machine.node_pool)
         pause = self._fleet.pause_over(self.machine.node, self.machine.claim) if is_ours else None
-        return (
-            {"reason": pause.reason, "until": optional_time(pause.until), "cluster": pause.cluster} if pause else None
-        )
+        return pause.as_json() if pause else None
 
     @cached_property
     def state(self) -> str:

@@ -2,47 +2,55 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 from datetime import datetime
 
 from ..._common.clock import format_age, spoken_time
 from ..._common.grouping import grouped
-from ..._common.prose import counted
+from ..._common.prose import counted, some
 from ..._engine.plan import Key
 from ..._karpenter import keys
 from ..._kubernetes import conditions
 from ..._kubernetes.objects import Object
 from ..retirement.assessment import Finding
 from .fields import Description
-from .verdicts import REASONS
+from .verdict import REASONS
 
 _MOST_GROUPS_A_VERDICT = 5
 _MOST_NAMES = 5
-# Nothing is wrong with these, so they come last.
-_CALM = ("Eligible", "ConsolidationDisabled", "InUse", "NotManaged")
 
 
 def urgency(reason: str) -> int:
-    return len(REASONS) + _CALM.index(reason) if reason in _CALM else REASONS.index(reason)
+    return REASONS.index(reason)
 
 
 def gather(descriptions: list[Description], findings: Mapping[Key, Finding], now: datetime) -> list[Object]:
-    def likeness(one: Description) -> tuple[str, str, str, str]:
-        drift = one.drifted["reason"] if one.drifted else ""
-        return one.verdict.reason, drift, one.verdict.summary, _retirement(findings.get(one.machine.key), now)
-
+    """One cause is one sentence, whatever else its nodes differ in."""
     groups: list[Object] = [
         {
             "reason": reason,
+            "cause": cause,
             "count": len(members),
-            "message": f"{len(members)} {_drift(drift, members, now)}{summary}{retirement}",
+            "message": _sentence(cause, members, findings, now),
             "nodes": [member.machine.name for member in members[:_MOST_NAMES]],
         }
-        for (reason, drift, summary, retirement), members in grouped(descriptions, likeness).items()
+        for (reason, cause), members in grouped(descriptions, lambda one: one.verdict[:2]).items()
     ]
     return _within_limit(
         sorted(groups, key=lambda group: (urgency(group["reason"]), -group["count"], group["message"]))
     )
+
+
+def _sentence(cause: str, members: list[Description], findings: Mapping[Key, Finding], now: datetime) -> str:
+    drifted = [member for member in members if member.drifted]
+    if len(drifted) == len(members):
+        text = f"{len(members)} {_drift(drifted, now)}, {cause}"
+    else:
+        text = f"{len(members)} {cause}" + (f"; {len(drifted)} of them {_drift(drifted, now)}" if drifted else "")
+    fates = Counter(_retirement(findings[one.machine.key], now) for one in members if one.machine.key in findings)
+    told = [fate if count == len(members) else f"{count} of them {fate}" for fate, count in fates.most_common()]
+    return f"{text}; {some(told, 2, separator='; ')}" if told else text
 
 
 def _within_limit(groups: list[Object]) -> list[Object]:
@@ -54,24 +62,21 @@ def _within_limit(groups: list[Object]) -> list[Object]:
             count = sum(group["count"] for group in rest)
             names = [name for group in rest for name in group["nodes"]][:_MOST_NAMES]
             message = f"{count} more, for {counted(len(rest), 'other cause')}"
-            kept.append({"reason": reason, "count": count, "message": message, "nodes": names})
+            kept.append({"reason": reason, "cause": None, "count": count, "message": message, "nodes": names})
     return kept
 
 
-def _drift(reason: str, members: list[Description], now: datetime) -> str:
-    if not reason:
-        return ""
-    ages = [now - conditions.since(member.machine.claim or {}, keys.DRIFTED) for member in members]
+def _drift(members: list[Description], now: datetime) -> str:
+    claims = [member.machine.claim or {} for member in members]
+    reasons = sorted({conditions.read(claim, keys.DRIFTED).reason for claim in claims})
+    ages = [now - conditions.since(claim, keys.DRIFTED) for claim in claims]
     longest = format_age(max(ages))
-    length = longest if longest == format_age(min(ages)) else f"up to {longest}"
-    return f"drifted ({reason}) for {length}, "
+    return f"drifted ({some(reasons, 2)}) for {longest if longest == format_age(min(ages)) else f'up to {longest}'}"
 
 
-def _retirement(finding: Finding | None, now: datetime) -> str:
-    if finding is None:
-        return ""
+def _retirement(finding: Finding, now: datetime) -> str:
     if not finding.causes:
-        return f"; next to retire under rule {finding.rule.name}"
+        return f"next to retire under rule {finding.rule.name}"
     cause = finding.causes[0]
     wait = f"{cause.reason} until {spoken_time(cause.until, now)}" if cause.until else cause.reason
-    return f"; due under rule {finding.rule.name} ({wait})"
+    return f"due under rule {finding.rule.name} ({wait})"

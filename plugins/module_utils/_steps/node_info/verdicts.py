@@ -1,89 +1,63 @@
-"""The one answer to "why is this node still here?". It says what Karpenter will do, and so counts as Karpenter does."""
+"""The one answer to "why is this node still here?". It leads with what matters most."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property
-from typing import NamedTuple
 
 from ..._common.clock import optional_time, parse_time, spoken_time
+from ..._common.errors import Forbidden
 from ..._common.grouping import grouped
-from ..._common.prose import counted, shortened, some
-from ..._karpenter import blockers, budgets, deadlines, holds, keys, pod_rules, sources
-from ..._karpenter.blockers import Blocker
+from ..._common.prose import shortened, some
+from ..._drain.drain import Drain, Policy, Remains, leaving_policy
+from ..._karpenter import blockers, deadlines, keys, sources, templates
 from ..._karpenter.deadlines import Timeouts
 from ..._karpenter.fleet import Fleet
 from ..._karpenter.machine import Machine
-from ..._karpenter.pools import is_taken_by_karpenter
 from ..._karpenter.residents import Residents
-from ..._karpenter.storage import Storage
-from ..._kubernetes import conditions, objects, quantities
-from ..._kubernetes.objects import Object, field
+from ..._kubernetes import conditions
+from ..._kubernetes.objects import Object
 from ..._kubernetes.sources import VOLUME_ATTACHMENTS, VOLUME_CLAIMS, Source
+from ..._outage import flights
+from ..._outage.flights import Status
+from ..control import Control
+from .disruption import ELIGIBLE, Disruption
+from .verdict import Verdict
 
-# In the order in which they are tried.
-REASONS = (
-    "Draining",
-    "AwaitingVolumeDetachment",
-    "AwaitingTermination",
-    "NotManaged",
-    "NodeLost",
-    "Starting",
-    "Blocked",
-    "ConsolidationDisabled",
-    "InUse",
-    "HeldByBudget",
-    "NoRoomForReplacement",
-    "Eligible",
-)
-_MOST_OBJECTS = 50
 _LONGEST_MESSAGE = 600
 
 
-class Verdict(NamedTuple):
-    reason: str
-    # What it has in common with the verdicts of other nodes, to follow a count of them.
-    summary: str
-    message: str
-    objects: Sequence[str] = ()
-    since: datetime | None = None
-    until: datetime | None = None
-
-    def as_json(self) -> Object:
-        return {
-            "reason": self.reason,
-            "message": shortened(self.message, _LONGEST_MESSAGE),
-            "objects": list(self.objects[:_MOST_OBJECTS]),
-            "since": optional_time(self.since),
-            "until": optional_time(self.until),
-        }
-
-
 class Judge:
-    def __init__(self, fleet: Fleet, residents: Residents, timeouts: Timeouts) -> None:
+    def __init__(
+        self, fleet: Fleet, residents: Residents, control: Control, timeouts: Timeouts, statuses: Sequence[Status]
+    ) -> None:
         # The lists that the verdicts had to do without.
         self.refused: set[Source] = set()
         self._fleet = fleet
         self._now = fleet.now
         self._residents = residents
-        self._storage = Storage(fleet.snapshot)
+        self._control = control
         self._timeouts = timeouts
-        self._out: dict[str, int] = {}
+        self._drain = Drain(fleet, residents)
+        self._disruption = Disruption(fleet, residents)
+        self._statuses = {status.flight.node_uid: status for status in statuses if status.flight.node_uid}
 
     def verdict(self, machine: Machine) -> Verdict:
         if machine.leaving:
             return self._leaving(machine)
-        if machine.claim is None:
-            return Verdict("NotManaged", "not managed, having no NodeClaim", "It has no NodeClaim")
-        if machine.lost:
-            is_noted = conditions.read(machine.claim, keys.NODE_READY).reason == "NodeNotFound"
-            since = conditions.since(machine.claim, keys.NODE_READY) if is_noted else None
-            message = "It registered, and its Node is gone"
-            return Verdict("NodeLost", "lost: registered, and the Node is gone", message, since=since)
-        if not machine.initialized:
-            return self._starting(machine, machine.claim)
-        return self._blocked(machine) or self._unwanted(machine) or self._held(machine) or self._eligible(machine)
+        expiry = self.expiry(machine)
+        if expiry and expiry <= self._now:
+            cause = "Karpenter is down" if self._control.absence(machine) else "Look at Karpenter's log"
+            message = f"It expired at {spoken_time(expiry, self._now)}, and Karpenter has not deleted it. {cause}"
+            return Verdict("Overdue", "past their expiry, and not leaving", message, since=expiry)
+        verdict = self._in_flight(machine) or self._unsettled(machine) or self._in_service(machine)
+        return self._with_expiry(verdict, expiry) if expiry else verdict
+
+    def expiry(self, machine: Machine) -> datetime | None:
+        """Only Karpenter enforces it."""
+        expiry = deadlines.expiry(machine.claim) if machine.claim else None
+        return expiry if expiry and self._is_karpenters(machine) else None
 
     def events(self, machine: Machine) -> list[Object]:
         """Karpenter's latest Event for each reason, the newest first."""
@@ -99,27 +73,38 @@ class Judge:
                 latest[event["reason"]] = {"reason": event["reason"], "message": message, "time": optional_time(time)}
         return sorted(latest.values(), key=lambda event: str(event["time"]), reverse=True)
 
+    def _is_karpenters(self, machine: Machine) -> bool:
+        """A Karpenter whose Lease we cannot see still leaves its conditions."""
+        has_drifted = machine.claim_has(keys.DRIFTED) and not templates.has_hash(machine.claim or {})
+        return has_drifted or machine.claim_has(keys.CONSOLIDATABLE) or bool(self._control.of_machine(machine))
+
+    def _with_expiry(self, verdict: Verdict, expiry: datetime) -> Verdict:
+        time = spoken_time(expiry, self._now)
+        if verdict.until and verdict.until <= expiry:
+            return verdict._replace(message=f"{verdict.message}. That ends before it expires, at {time}")
+        cause = f"{verdict.cause}, and expiring before that" if verdict.until else verdict.cause
+        message = f"{verdict.message}. It expires at {time}, and Karpenter then deletes it whatever holds it"
+        return verdict._replace(cause=cause, message=message, until=expiry)
+
     def _leaving(self, machine: Machine) -> Verdict:
-        since = min(filter(None, map(objects.deleted, machine.deleted_objects)), default=None)
-        deadline = deadlines.drain_deadline(machine.claim) if machine.claim else None
-        bound = self._residents.pods(machine)
-        pods = pod_rules.awaited(bound, self._now)
-        is_overdue = deadline is not None and deadline <= self._now
-        attachments = [] if pods or is_overdue else self._attachments(machine)
-        if not (attachments or machine.instance_terminating):
+        since = machine.leaving_since
+        policy = leaving_policy(self._fleet, machine, is_ours=not self._is_karpenters(machine))
+        remains = self._drain.of_pods([machine], policy) or self._volumes(machine, policy)
+        if remains is None and not machine.instance_terminating:
             # A drain gives up on a pod that never finishes terminating. Until the drain is over, name it even so.
-            pods += [pod for pod in bound if pod.terminating and not pod.mirror and pod not in pods]
-        if pods:
-            found = holds.find(pods, self._residents, self._now, {})
-            named = holds.named_objects(found)
-            summary = f"draining, held by {named[0]}" if found[0].is_stuck else "draining"
-            message = f"{counted(len(pods), 'pod')} left: {holds.explain(found)}"
-            return Verdict("Draining", summary, message, named, since, deadline)
-        if attachments:
-            named = [f"VolumeAttachment/{name}" for name in attachments]
-            message = f"It is drained, and waits for VolumeAttachment {some(attachments, 3)} to go"
-            summary = "drained, waiting for volumes to detach"
-            return Verdict("AwaitingVolumeDetachment", summary, message, named, since, deadline)
+            remains = self._drain.of_stragglers(machine)
+        if remains and remains.reason == "Draining":
+            cause = f"draining, held by {remains.objects[0]}" if remains.is_stuck else "draining"
+            return Verdict(remains.reason, cause, remains.message, remains.objects, since, policy.deadline)
+        if remains:
+            return Verdict(
+                remains.reason,
+                "drained, waiting for volumes to detach",
+                remains.message,
+                remains.objects,
+                since,
+                policy.deadline,
+            )
         finalizers = machine.pending_finalizers
         awaited = f"the finalizer {some(finalizers)}" if finalizers else "its instance to terminate"
         named = [f"Finalizer/{name}" for name in finalizers]
@@ -127,13 +112,74 @@ class Judge:
             "AwaitingTermination", f"leaving, waiting for {awaited}", f"It waits for {awaited}", named, since
         )
 
-    def _attachments(self, machine: Machine) -> list[str]:
-        if machine.node is None or not self._may_read(VOLUME_ATTACHMENTS):
-            return []
-        pods = self._residents.pods(machine)
-        if any(pod.volume_claims for pod in pods) and not self._may_read(VOLUME_CLAIMS):
-            pods = []
-        return self._storage.awaited_attachments(machine.node_name, pods)
+    def _volumes(self, machine: Machine, policy: Policy) -> Remains | None:
+        is_overdue = policy.deadline is not None and policy.deadline <= self._now
+        if machine.node is None or is_overdue or not self._may_read(VOLUME_ATTACHMENTS):
+            return None
+        try:
+            return self._drain.of_volumes([machine], policy)
+        except Forbidden:
+            self.refused.add(VOLUME_CLAIMS)
+            return None
+
+    def _in_flight(self, machine: Machine) -> Verdict | None:
+        status, hold = self._statuses.get(machine.node_uid), machine.hold
+        if status and status.flight.cause == flights.MAINTENANCE:
+            flight = status.flight
+            remains = self._drain.of_pods([machine], Policy(in_place=True)) if hold else None
+            message = f"{status.message}. Its place is that of {flight.owner}" + (
+                f". {remains.message}" if remains else ""
+            )
+            cause = "in a maintenance that has failed" if flight.failure else "in maintenance"
+            return Verdict("InMaintenance", cause, message, remains.objects if remains else (), flight.started)
+        if hold:
+            return Verdict(
+                "InMaintenance",
+                "on hold",
+                f"It is on hold, and keeps its pods: {hold.reason}",
+                since=hold.since,
+                until=hold.until,
+            )
+        if status and status.stage != flights.DONE:
+            purpose = status.flight.purpose
+            return Verdict(
+                "Retiring",
+                f"in flight for {purpose}",
+                f"It is in flight for {purpose}. {status.message}",
+                since=status.flight.started,
+            )
+        return None
+
+    def _unsettled(self, machine: Machine) -> Verdict | None:
+        if machine.claim is None:
+            return Verdict("NotManaged", "not managed, having no NodeClaim", "It has no NodeClaim")
+        if machine.lost:
+            is_noted = conditions.read(machine.claim, keys.NODE_READY).reason == "NodeNotFound"
+            since = conditions.since(machine.claim, keys.NODE_READY) if is_noted else None
+            return Verdict(
+                "NodeLost", "lost: registered, and the Node is gone", "It registered, and its Node is gone", since=since
+            )
+        return None if machine.initialized else self._starting(machine, machine.claim)
+
+    def _in_service(self, machine: Machine) -> Verdict:
+        disruption = self._disruption
+        verdict = (
+            disruption.by_karpenter(machine) if self._is_karpenters(machine) else disruption.with_no_controller(machine)
+        )
+        if verdict.reason == ELIGIBLE and (events := self.events(machine)):
+            latest = f"Karpenter's latest Event is {events[0]['reason']}: {events[0]['message']}"
+            verdict = verdict._replace(message=f"{verdict.message}. {latest}")
+        if machine.ready or machine.is_taken_by_karpenter:
+            return verdict
+        ready = conditions.read(machine.node or {}, keys.READY)
+        message = f"Its Node has Ready={ready.status}" + (
+            f" ({ready.reason})" if ready.reason not in ("", ready.type) else ""
+        )
+        if verdict.reason in ("ConsolidationDisabled", "InUse"):
+            message += ". Only a repair, or someone who deletes its claim, takes a broken node away"
+        else:
+            message += f". {verdict.message}"
+        return Verdict("NotReady", "not Ready", message, verdict.objects, machine.not_ready_since, verdict.until)
 
     def _starting(self, machine: Machine, claim: Object) -> Verdict:
         stage = blockers.unfinished_stage(machine)
@@ -146,105 +192,6 @@ class Judge:
         return Verdict(
             "Starting", f"starting, {state}", message, since=conditions.since(claim, stage.type), until=until
         )
-
-    def _blocked(self, machine: Machine) -> Verdict | None:
-        found = list(blockers.of_node(machine, for_karpenter=True))
-        if machine.node_pool and self._fleet.pool_state(machine.node_pool).is_missing:
-            found.append(Blocker("NodePoolNotFound", f"NodePool/{machine.node_pool}", "its NodePool does not exist"))
-        # With a grace period, Karpenter starts on a drifted node whatever its pods say.
-        if not (machine.claim_has(keys.DRIFTED) and deadlines.grace_period(machine.claim or {}) is not None):
-            found += blockers.of_pods(machine, self._residents, self._now)
-        if not found:
-            return None
-        first = found[0]
-        culprit = first.object if first.reason in ("PodDisruptionBudget", "NodePoolNotFound") else first.reason
-        message = some([blocker.message for blocker in found], 3, separator="; ")
-        ends = [blocker.until for blocker in found if blocker.until]
-        until = max(ends) if len(ends) == len(found) else None
-        named = list(dict.fromkeys(blocker.object for blocker in found))
-        return Verdict("Blocked", f"blocked by {culprit}", message[0].upper() + message[1:], named, until=until)
-
-    def _unwanted(self, machine: Machine) -> Verdict | None:
-        """Why Karpenter has no reason to take it."""
-        if machine.claim_has(keys.DRIFTED) or is_taken_by_karpenter(machine):
-            return None
-        if setting := self._against_consolidation(machine):
-            summary = f"kept, as pool {machine.node_pool} has {setting}"
-            message = f"It is not drifted, and pool {machine.node_pool} has {setting}"
-            return Verdict("ConsolidationDisabled", summary, message, [f"NodePool/{machine.node_pool}"])
-        if not machine.claim_has(keys.CONSOLIDATABLE):
-            return Verdict("InUse", "in use", "It is neither drifted nor consolidatable")
-        return None
-
-    def _against_consolidation(self, machine: Machine) -> str | None:
-        spec = (self._fleet.pool(machine.node_pool) or {}).get("spec") or {}
-        if spec.get("replicas") is not None:
-            return f"replicas: {spec['replicas']}, which makes it static"
-        if field(spec, "disruption", "consolidateAfter") == "Never":
-            return "consolidateAfter: Never"
-        if field(spec, "disruption", "consolidationPolicy") == "WhenEmpty" and not self._is_empty(machine):
-            return "consolidationPolicy: WhenEmpty"
-        return None
-
-    def _held(self, machine: Machine) -> Verdict | None:
-        if is_taken_by_karpenter(machine):
-            return None
-        reason, since = self._disruption_reason(machine)
-        # An empty node goes as one, even if the budget for drift is spent.
-        may_go_empty = self._is_empty(machine) and machine.claim_has(keys.CONSOLIDATABLE)
-        if may_go_empty and not self._against_consolidation(machine) and not self._is_spent(machine.node_pool, "Empty"):
-            return None
-        pool = self._fleet.pool_state(machine.node_pool)
-        named = [f"NodePool/{pool.name}"]
-        if self._is_spent(pool.name, reason):
-            out = self._out[pool.name]
-            until = pool.opens(reason, out)
-            summary = f"held by the budget of pool {pool.name}"
-            if until:
-                summary += f" until {spoken_time(until, self._now)}"
-            budget = budgets.strictest(pool.budgets, reason)
-            explanation = budget.explain(len(pool.members), out, "not Ready or leaving") if budget else ""
-            message = f"Pool {pool.name} allows no disruption for {reason}: {explanation}"
-            if not machine.ready:
-                message += ", and this node is one of them"
-            return Verdict("HeldByBudget", summary, message, named, since, until)
-        limit = field(pool.pool or {}, "spec", "limits", "nodes")
-        is_static = field(pool.pool or {}, "spec", "replicas") is not None
-        size = pool.claim_count
-        if is_static and limit is not None and size * quantities.ONE >= quantities.parse(limit):
-            summary = f"with no room for a replacement in pool {pool.name}"
-            message = f"Pool {pool.name} is static and has {size} nodes, and limits.nodes is {limit}"
-            return Verdict("NoRoomForReplacement", summary, message, named, since)
-        return None
-
-    def _eligible(self, machine: Machine) -> Verdict:
-        reason, since = self._disruption_reason(machine)
-        if is_taken_by_karpenter(machine):
-            summary, message = (
-                "tainted for disruption",
-                "Karpenter has tainted it, and may be waiting for a replacement",
-            )
-        else:
-            summary, message = f"eligible as {reason}", f"Nothing that we can see holds it. It may go as {reason}"
-        if events := self.events(machine):
-            message += f". Karpenter's latest Event is {events[0]['reason']}: {events[0]['message']}"
-        return Verdict("Eligible", summary, message, since=since)
-
-    def _disruption_reason(self, machine: Machine) -> tuple[str, datetime]:
-        claim = machine.claim or {}
-        if machine.claim_has(keys.DRIFTED):
-            return keys.DRIFTED, conditions.since(claim, keys.DRIFTED)
-        return "Empty" if self._is_empty(machine) else "Underutilized", conditions.since(claim, keys.CONSOLIDATABLE)
-
-    def _is_empty(self, machine: Machine) -> bool:
-        return not any(pod.reschedulable for pod in self._residents.pods(machine))
-
-    def _is_spent(self, pool_name: str, reason: str) -> bool:
-        pool = self._fleet.pool_state(pool_name)
-        if pool_name not in self._out:
-            self._out[pool_name] = len([m for m in pool.members if m.unavailable or is_taken_by_karpenter(m)])
-        limit = pool.limit(reason)
-        return limit is not None and self._out[pool_name] >= limit
 
     def _may_read(self, source: Source) -> bool:
         if self._fleet.snapshot.refusal(source):

@@ -66,8 +66,10 @@ class Authority(NamedTuple):
 
 
 class Queue:
-    def __init__(self, fleet: Fleet, plan: Plan, control: Control, authority: Authority) -> None:
-        self.residents = Residents(fleet.snapshot, may_use_cache=True)
+    def __init__(
+        self, fleet: Fleet, plan: Plan, control: Control, authority: Authority, *, prefer_cache: bool = False
+    ) -> None:
+        self.residents = Residents(fleet.snapshot, may_use_cache=True, prefer_cache=prefer_cache)
         self.census = Census(fleet)
         self.holds = Holds(fleet, self.residents)
         self.streaks = Streaks(fleet, authority.accept)
@@ -91,7 +93,9 @@ class Queue:
         if followed:
             machines = [self._fleet.machine_of(uid) for uid, flight in followed.items() if flight.method]
             self.residents.need(filter(None, machines))
-            self.workloads.need(one.controller for flight in followed.values() if flight.has_left for one in flight.workloads)
+            self.workloads.need(
+                one.controller for flight in followed.values() if flight.has_left for one in flight.workloads
+            )
         for uid, flight in sorted(followed.items(), key=lambda pair: (pair[1].started, pair[0])):
             status = self._status(uid, flight)
             if status.stage == flights.DONE:
@@ -113,12 +117,16 @@ class Queue:
         if marks.has_any(machine) or key in progress.done[terms.STARTED] or key in progress.failed.everything():
             return Blocker("CalledOff", machine.title, "Its removal was called off. The next pass tries again")
         if not self._may_start:
-            return Blocker("CalledOff", machine.title, "This pass has met trouble with another node, and starts no more")
+            return Blocker(
+                "CalledOff", machine.title, "This pass has met trouble with another node, and starts no more"
+            )
         return None
 
     @property
     def _may_start(self) -> bool:
-        has_timed_out = bool(self._progress.done[terms.TIMED_OUT]) or any(r == NO_REPLACEMENT for r, _ in self._plan.errors.values())
+        has_timed_out = bool(self._progress.done[terms.TIMED_OUT]) or any(
+            r == NO_REPLACEMENT for r, _ in self._plan.errors.values()
+        )
         return not has_timed_out and len(self._progress.failed.everything()) < _MOST_FAILED_MACHINES
 
     def setback(self, machine: Machine) -> datetime | None:
@@ -128,7 +136,9 @@ class Queue:
     def start(self, chosen: list[tuple[Machine, Flight, str]]) -> None:
         """Each comes with the reason for it, in words."""
         was_idle = not (self._plan.changes or self._delicate) and self._ledger.edited(FLIGHTS) == self._ledger[FLIGHTS]
-        self.workloads.need(controller for machine, _flight, _why in chosen for controller in self.workloads.on(machine))
+        self.workloads.need(
+            controller for machine, _flight, _why in chosen for controller in self.workloads.on(machine)
+        )
         for machine, flight, why in chosen:
             noted = flight._replace(workloads=self.workloads.noted(self.workloads.on(machine)))
             if self._ledger.start(FLIGHTS, machine.uid, noted):
@@ -161,7 +171,9 @@ class Queue:
         self._plan.add(self._ledger.change())
         # A place is announced at once. What follows the announcement has a fresh read.
         self._plan.then = Then.PLAN_AGAIN if self._is_only_starting else Then.READ_AGAIN
-        delicate = [change for change in self._delicate if change.subject.key not in self._progress.failed[change.action]]
+        delicate = [
+            change for change in self._delicate if change.subject.key not in self._progress.failed[change.action]
+        ]
         if delicate and not self._ledger.has_changed():
             self._plan.changes += delicate
         elif delicate and self._progress.waits < _MOST_WAITS:
@@ -177,7 +189,9 @@ class Queue:
             flight = flight._replace(has_left=True)
             if flight.method == flights.DRIFT and not flight.called_off:
                 message = f"Karpenter is replacing it, for {flight.purpose}"
-                self._ledger.note(Change(flight.subject, terms.RETIRED, _reason(flight), message, (), record=flight.record("retired")))
+                self._ledger.note(
+                    Change(flight.subject, terms.RETIRED, _reason(flight), message, (), record=flight.record("retired"))
+                )
         # A claim whose finalizer was removed by hand can go before its Node.
         machine = machine or self._fleet.machine_of(flight.node_uid)
         flight = self._unless_accepted(flight)
@@ -243,12 +257,18 @@ class Queue:
             self._plan.add(Change(subject, action, reason, why, marks.announcing(machine, flight, self._now)))
         elif flight.method == flights.DRIFT:
             if not marks.has_our_hash(machine):
-                self._delicate.append(Change(subject, terms.DRIFTED, reason, why, marks.drifting(machine), Event("Normal", "Retiring")))
+                self._delicate.append(
+                    Change(subject, terms.DRIFTED, reason, why, marks.drifting(machine), Event("Normal", "Retiring"))
+                )
         elif flight.method == flights.DELETE or self._replacements.take_surge(flight):
             is_retirement = flight.cause == flights.RETIREMENT
             action, event = (terms.RETIRED, "Retired") if is_retirement else (terms.SCALED_DOWN, "ScaledDown")
             operations = (Delete(sources.NODE_CLAIMS, machine.claim or {}),)
-            self._delicate.append(Change(subject, action, reason, why, operations, Event("Normal", event), record=flight.record(action.name)))
+            self._delicate.append(
+                Change(
+                    subject, action, reason, why, operations, Event("Normal", event), record=flight.record(action.name)
+                )
+            )
 
     def _lapse(self, machine: Machine, flight: Flight) -> Blocker | None:
         """Why the flight has come to nothing."""
@@ -270,7 +290,9 @@ class Queue:
             return Blocker(_NEVER_BEGAN, machine.title, f"{flight.owner} did not go on") if is_stranded else None
         else:
             cause = self._replacements.of_surge(flight)
-        return Blocker(NO_REPLACEMENT, machine.title, f"It was not replaced within {format_age(flight.timeout)}. {cause}")
+        return Blocker(
+            NO_REPLACEMENT, machine.title, f"It was not replaced within {format_age(flight.timeout)}. {cause}"
+        )
 
     def _objection(self, machine: Machine, flight: Flight) -> Blocker | None:
         """What any pass can tell from the entry alone."""
@@ -300,14 +322,20 @@ class Queue:
         if machine.is_taken_by_karpenter and marks.has_our_hash(machine):
             message += ". Karpenter has tainted it already, and may still replace it"
         has_timed_out = cause.reason == NO_REPLACEMENT
-        self._ledger.note(Change(machine.claim_subject, terms.TIMED_OUT if has_timed_out else terms.WITHDRAWN, cause.reason, message, ()))
+        self._ledger.note(
+            Change(
+                machine.claim_subject, terms.TIMED_OUT if has_timed_out else terms.WITHDRAWN, cause.reason, message, ()
+            )
+        )
         self.streaks.give_back(flight.purpose, machine)
         if has_timed_out:
             self._plan.errors[machine.claim_subject] = cause.reason, cause.message
         if has_timed_out or cause.reason == _WRITE_FAILED:
             self._ledger.put(SETBACKS, machine.uid, Setback(self._now))
         free_at = self._now + _KARPENTER_SETTLES_IN if marks.has_our_hash(machine) else self._now
-        return Status(flight._replace(called_off=free_at, failure=f"{cause.reason}: {message}"[:600]), flights.CALLED_OFF, message)
+        return Status(
+            flight._replace(called_off=free_at, failure=f"{cause.reason}: {message}"[:600]), flights.CALLED_OFF, message
+        )
 
     def _called_off(self, machine: Machine, flight: Flight, free_at: datetime) -> Status:
         reason, _colon, message = flight.failure.partition(": ")

@@ -51,7 +51,9 @@ class Replacements:
         if self._fleet.snapshot.refusal(sources.EVENTS):
             return "This account may not list Karpenter's Events"
         about = {("Node", flight.node), ("NodeClaim", flight.claim), ("NodePool", flight.node_pool)}
-        events = [event for event in self._fleet.snapshot.read(sources.EVENTS) if (event["kind"], event["name"]) in about]
+        events = [
+            event for event in self._fleet.snapshot.read(sources.EVENTS) if (event["kind"], event["name"]) in about
+        ]
         recent = [event for event in events if (parse_time(event["time"]) or flight.started) >= flight.started]
         # Karpenter repeats an Event only now and then, so an older one may still say why.
         latest = max(recent or events, key=lambda event: (event["kind"] != "NodePool", event["time"]), default=None)

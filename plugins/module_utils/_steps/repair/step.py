@@ -45,8 +45,8 @@ class Case(NamedTuple):
 
 
 class Examination:
-    def __init__(self, fleet: Fleet, plan: Plan, options: Options) -> None:
-        self.control = Control(fleet, plan, options.control)
+    def __init__(self, fleet: Fleet, plan: Plan, options: Options, *, only_reads: bool = False) -> None:
+        self.control = Control(fleet, plan, options.control, only_reads=only_reads)
         self._fleet = fleet
         self._options = options
         self._holds = Holds(fleet, Residents(fleet.snapshot))
@@ -79,7 +79,9 @@ class Examination:
         if cause := self._holds.in_maintenance(machine):
             return Waiting(subject, cause.reason, cause.message)
         if tripped := self._breakers.why_tripped(machine.claim or {}):
-            return Waiting(subject, "TooManyUnhealthy", tripped, warning=f"{tripped}. Look for a common cause. Not repairing")
+            return Waiting(
+                subject, "TooManyUnhealthy", tripped, warning=f"{tripped}. Look for a common cause. Not repairing"
+            )
         left = fault.due - fleet.snapshot.read_at(NODES)
         if left <= timedelta(0):
             return None
@@ -103,7 +105,11 @@ class Examination:
             return Blocker(holds.NO_FINALIZER[0], machine.title, holds.NO_FINALIZER[1])
         if machine.deleting:
             return None
-        return self.control.absence(machine) or self._options.approval.objection(machine) or self._streaks.objection(_TAKER, machine, began)
+        return (
+            self.control.absence(machine)
+            or self._options.approval.objection(machine)
+            or self._streaks.objection(_TAKER, machine, began)
+        )
 
 
 def plan(snapshot: Snapshot, options: Options) -> Plan:
@@ -147,7 +153,9 @@ def _repair(fleet: Fleet, machine: Machine, fault: Fault) -> Change:
     return Change(machine.claim_subject, REPAIRED, fault.reason, message, ())
 
 
-def _deadline_changes(fleet: Fleet, residents: Residents, machine: Machine, fault: Fault, options: Options) -> list[Change]:
+def _deadline_changes(
+    fleet: Fleet, residents: Residents, machine: Machine, fault: Fault, options: Options
+) -> list[Change]:
     """Left on a node that recovers, a deadline would make a future drain skip every PDB. So it follows the delete."""
     claim = machine.claim or {}
     deleted, existing = objects.deleted(claim), deadlines.drain_deadline(claim)
@@ -161,11 +169,17 @@ def _deadline_changes(fleet: Fleet, residents: Residents, machine: Machine, faul
         deadline = max(deadline, fleet.now) + timedelta(seconds=min(max(graces, default=0), _LONGEST_GRACE_SECONDS))
     if existing is not None and existing <= deadline:
         return []
-    patch = Patch(sources.NODE_CLAIMS, claim, objects.with_annotation(claim, keys.DEADLINE_ANNOTATION, format_time(deadline)))
+    patch = Patch(
+        sources.NODE_CLAIMS, claim, objects.with_annotation(claim, keys.DEADLINE_ANNOTATION, format_time(deadline))
+    )
     if machine.claim_subject.key in fleet.snapshot.progress.done[REPAIRED]:
         # The result is to go on saying that the claim was deleted.
         return [_repair(fleet, machine, fault)._replace(operations=(patch,))]
-    return [Change(machine.claim_subject, DEADLINE_SET, fault.reason, f"Its drain ends at {format_time(deadline)}", (patch,))]
+    return [
+        Change(
+            machine.claim_subject, DEADLINE_SET, fault.reason, f"Its drain ends at {format_time(deadline)}", (patch,)
+        )
+    ]
 
 
 # No lock covers a Node that recovers, so the Nodes are read after the claims, and anew for each batch of deletes.

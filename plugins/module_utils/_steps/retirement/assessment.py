@@ -73,7 +73,10 @@ class Assessor:
         due = [machine for machine in in_service if machine.key in self._rules_of]
         due.sort(key=lambda machine: (queue.setback(machine) or EARLIEST, machine.created, machine.name))
         decisions = guard.admit(due, self, queue.residents, may_read=may_read_pods)
-        causes = {machine.key: list(dict.fromkeys(objections + obstacles)) for machine, obstacles, objections in decisions.refused}
+        causes = {
+            machine.key: list(dict.fromkeys(objections + obstacles))
+            for machine, obstacles, objections in decisions.refused
+        }
         for machine in due:
             assessment.findings[machine.key] = Finding(machine, self._chosen[machine.key], causes.get(machine.key, []))
         return assessment
@@ -178,7 +181,11 @@ class Assessor:
         # Pods may fit on other nodes, so in a pool that is not static only Karpenter can tell that there is no room.
         limit = pool.reached_limit(self._surges[pool.name]) if pool.replicas is not None else None
         if limit and not any(self._queue.census.flight_of(one) or one.leaving for one in pool.machines):
-            return Blocker("NoRoomForReplacement", f"NodePool/{pool.name}", f"Pool {pool.name} has no room for a replacement: {limit}. Raise it. {_OFFER}")
+            return Blocker(
+                "NoRoomForReplacement",
+                f"NodePool/{pool.name}",
+                f"Pool {pool.name} has no room for a replacement: {limit}. Raise it. {_OFFER}",
+            )
         return None
 
     def _unhealthy(self, machine: Machine) -> Blocker | None:
@@ -217,7 +224,9 @@ class Assessor:
         """Otherwise a pool whose new machines never join would lose one empty node after another."""
         pool = self._fleet.pool_state(name)
         if method == flights.SURGE and (limit := pool.reached_limit(self._surges[name])):
-            return Blocker("NoRoomForReplacement", f"NodePool/{name}", f"Pool {name} has no room for a replacement yet: {limit}")
+            return Blocker(
+                "NoRoomForReplacement", f"NodePool/{name}", f"Pool {name} has no room for a replacement yet: {limit}"
+            )
         if name not in self._shortfalls:
             size = len([machine for machine in sizes.staying(self._fleet, name) if machine.initialized])
             message = f"Pool {name} has {size} of its {pool.replicas} nodes, and is to be at its size first"

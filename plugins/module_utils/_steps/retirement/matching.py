@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 
-from ..._common.errors import InvalidOption
 from ..._karpenter.fleet import Fleet
 from ..._karpenter.machine import Machine
 from ..._kubernetes import objects, selectors

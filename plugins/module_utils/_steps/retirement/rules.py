@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from datetime import datetime, timedelta, timezone, tzinfo
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
-from zoneinfo import ZoneInfo, available_timezones
 
 from ..._common import entries, parsing
-from ..._common.clock import EARLIEST, parse_time
+from ..._common.clock import parse_time
 from ..._common.errors import InvalidOption
-from ..._common.parsing import AnyCase, Share, shown
+from ..._common.parsing import Share, shown
 from ..._common.prose import shortened
 from ..._karpenter import budgets
 from ..._karpenter.schedules import Window
@@ -79,7 +78,10 @@ def _rule(option: str, number: int, entry: object) -> Rule:
     name = _name_of(entry) or f"rule-{number}"
     label = f"{option}[{name}]"
     given = entries.fields(label, entry, _KEYS)
-    flags = {key: parsing.flag(f"{label}.{key}", given.get(key, False)) for key in ("drifted", "take_held", "lose_local_volumes")}
+    flags = {
+        key: parsing.flag(f"{label}.{key}", given.get(key, False))
+        for key in ("drifted", "take_held", "lose_local_volumes")
+    }
     if not flags["drifted"] and (given.keys() - {"drifted"}).isdisjoint(_MATCHING_KEYS):
         raise InvalidOption(
             label, f"it needs one of {', '.join(_MATCHING_KEYS)}, or it would take every node for ever."

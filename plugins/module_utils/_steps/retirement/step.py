@@ -36,7 +36,8 @@ _ROLL_IS_KEPT_FOR = timedelta(days=1)
 class Roll(NamedTuple):
     began: datetime
     seen: datetime
-    total: int
+    total: int = 0
+    done: int = 0
 
     def is_forgotten(self, now: datetime) -> bool:
         return now - self.seen > _ROLL_IS_KEPT_FOR
@@ -49,27 +50,31 @@ ROLLS = Section("rolls", Roll)
 class Round:
     """One plan. It is open to further edits of the ledger until `finish`."""
 
-    def __init__(self, fleet: Fleet, options: Options, *, may_read_pods: bool = True) -> None:
+    def __init__(self, fleet: Fleet, options: Options, *, only_reads: bool = False) -> None:
         self.plan = plan = Plan()
         self._fleet = fleet
         self._options = options
-        self.selected = options.selection.machines(fleet, plan)
+        self.selected = options.selection.machines(fleet, plan, read_only=only_reads)
         for rule in options.rules:
-            warn_of_unknown_pools(fleet, plan, f"{rule.label}.node_pools", rule.selection.node_pools or (), read_only=not may_read_pods)
+            warn_of_unknown_pools(
+                fleet, plan, f"{rule.label}.node_pools", rule.selection.node_pools or (), read_only=only_reads
+            )
         plan.examined = {machine.claim_subject.key for machine in self.selected}
-        control = Control(fleet, plan, options.control)
+        control = Control(fleet, plan, options.control, only_reads=only_reads)
         authority = Authority(plan.examined, self._owns, partial(_veto, fleet, options), options.accept)
         self.queue = Queue(fleet, plan, control, authority)
         self.queue.follow(_CAUSES)
         self._assessor = Assessor(fleet, self.queue, control, options)
-        self.assessment = self._assessor.assess(self.selected, may_read_pods=may_read_pods)
+        self.assessment = self._assessor.assess(self.selected, may_read_pods=not only_reads)
 
     def finish(self) -> Plan:
         fleet, queue, plan = self._fleet, self.queue, self.plan
         findings = list(self.assessment.findings.values())
         for machine, rule, causes in findings:
             if causes:
-                plan.waiting.append(held(machine.claim_subject, causes, rule=rule.name, until=optional_time(causes[0].until)))
+                plan.waiting.append(
+                    held(machine.claim_subject, causes, rule=rule.name, until=optional_time(causes[0].until))
+                )
         for status in queue.statuses:
             if status.stage == flights.STALLED and status.flight.cause != flights.MAINTENANCE:
                 plan.errors[status.flight.subject] = ROLL_STALLED, status.message
@@ -89,7 +94,10 @@ class Round:
 
     def describe(self) -> Object:
         flying = [status for status in self.queue.statuses if status.stage != flights.DONE]
-        rules = [_describe(self._fleet, rule, self.assessment, [one.flight for one in flying]) for rule in self._options.rules]
+        rules = [
+            _describe(self._fleet, rule, self.assessment, [one.flight for one in flying])
+            for rule in self._options.rules
+        ]
         return {"rules": rules, "in_flight": [status.as_json() for status in flying]}
 
     def _owns(self, flight: Flight) -> bool:
@@ -109,7 +117,11 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
     # With no rules, nothing of this run's depends on the ledger, so one that cannot be used is only a warning.
     fleet = Fleet(snapshot, tolerant=not options.has_rules)
     is_in_use = fleet.ledger[flights.FLIGHTS] or options.has_rules or any(map(marks.has_any, fleet.machines))
-    result = Round(fleet, options).finish() if is_in_use or fleet.ledger[ROLLS] else Plan(returned={"rules": [], "in_flight": []})
+    result = (
+        Round(fleet, options).finish()
+        if is_in_use or fleet.ledger[ROLLS]
+        else Plan(returned={"rules": [], "in_flight": []})
+    )
     if fleet.ledger.problem:
         return Plan(warnings={str(fleet.ledger.problem): []}, returned={"rules": [], "in_flight": []})
     return result

@@ -7,7 +7,7 @@ import hashlib
 from collections.abc import Iterator
 
 from ..._engine.operations import Create
-from ..._engine.plan import Action, Change, Event, Plan, Subject, Waiting
+from ..._engine.plan import Action, Change, Plan, Subject, Waiting
 from ..._karpenter import claims, keys, sources, templates
 from ..._karpenter.fleet import Fleet
 from ..._karpenter.pools import PoolState
@@ -60,7 +60,12 @@ def _bounds(fleet: Fleet, state: PoolState, pool: Object) -> Iterator[tuple[int,
         yield most - state.claim_count, Waiting(subject, "LimitReached", message, warning=warning)
     if conditions.read(pool, keys.NODE_REGISTRATION_HEALTHY).status == conditions.FALSE:
         is_trying = not all(machine.claim_has(keys.REGISTERED) for machine in sizes.staying(fleet, state.name))
-        yield 0 if is_trying else 1, Waiting(subject, "NodePoolUnhealthy", "Its nodes have failed to register, so it gets one new claim at a time")
+        yield (
+            0 if is_trying else 1,
+            Waiting(
+                subject, "NodePoolUnhealthy", "Its nodes have failed to register, so it gets one new claim at a time"
+            ),
+        )
 
 
 def _name(pool: Object, number: int) -> str:

@@ -33,7 +33,9 @@ class Shrinking:
         """`hold` is what keeps the whole pool from shrinking."""
         candidates = [one for one in sizes.staying(self._fleet, pool) if one.uid not in self._fleet.ledger[FLIGHTS]]
         why = f"Pool {pool} has replicas: {self._fleet.pool_state(pool).replicas}"
-        unlaunched = sorted(filter(_is_unlaunched, candidates), key=lambda one: (launches.is_taken_on(one.claim or {}), one.name))
+        unlaunched = sorted(
+            filter(_is_unlaunched, candidates), key=lambda one: (launches.is_taken_on(one.claim or {}), one.name)
+        )
         unlaunched = unlaunched[:surplus]
         for machine in unlaunched:
             cause = hold or self._options.approval.objection(machine)
@@ -41,25 +43,52 @@ class Shrinking:
             if cause is None:
                 operations = leaving.deleting(machine.claim or {}, "ScaledDown", self._fleet.now, is_controlled=False)
                 record = machine.record(terms.SCALED_DOWN.name, why)
-                self._queue.add_delicate(Change(machine.claim_subject, terms.SCALED_DOWN, "AboveReplicas", why, operations, Event("Normal", "ScaledDown"), record=record))
+                self._queue.add_delicate(
+                    Change(
+                        machine.claim_subject,
+                        terms.SCALED_DOWN,
+                        "AboveReplicas",
+                        why,
+                        operations,
+                        Event("Normal", "ScaledDown"),
+                        record=record,
+                    )
+                )
         if surplus > len(unlaunched):
-            self._of_machines(pool, [one for one in candidates if not _is_unlaunched(one)], surplus - len(unlaunched), hold, why)
+            self._of_machines(
+                pool, [one for one in candidates if not _is_unlaunched(one)], surplus - len(unlaunched), hold, why
+            )
 
     def _of_machines(self, pool: str, candidates: list[Machine], surplus: int, hold: Blocker | None, why: str) -> None:
         queue = self._queue
         queue.residents.need(candidates)
         own = {machine.key: self._against(machine) for machine in candidates}
         # One that something of its own holds gives its place to the next.
-        candidates.sort(key=lambda one: (bool(own[one.key]), queue.setback(one) is not None, one.ready and one.initialized, one.initialized, self._load(one), one.name))
+        candidates.sort(
+            key=lambda one: (
+                bool(own[one.key]),
+                queue.setback(one) is not None,
+                one.ready and one.initialized,
+                one.initialized,
+                self._load(one),
+                one.name,
+            )
+        )
         ahead = [status for status in queue.statuses if status.flight.limit == (flights.SCALE_DOWN, pool)]
         turn = f"{ahead[0].flight.name}: {ahead[0].message}" if ahead else ""
         for machine in candidates[:surplus]:
-            busy = Blocker("MaxInFlight", f"NodePool/{pool}", f"A pool shrinks by one node at a time. {turn}") if turn else None
+            busy = (
+                Blocker("MaxInFlight", f"NodePool/{pool}", f"A pool shrinks by one node at a time. {turn}")
+                if turn
+                else None
+            )
             spent = queue.census.over_budget(machine, budgets.REQUESTED, is_paid_for=True)
             causes = [cause for cause in (hold, *own[machine.key], busy, spent, queue.not_free(machine)) if cause]
             self._report(machine, causes)
             if not causes:
-                flight = flights.new(machine, flights.SCALE_DOWN, pool, self._options.owner or "manual", self._fleet.now)
+                flight = flights.new(
+                    machine, flights.SCALE_DOWN, pool, self._options.owner or "manual", self._fleet.now
+                )
                 flight = flight._replace(method=flights.DELETE, waived=self._waived(machine))
                 queue.holds.count(flight, queue.workloads.on(machine))
                 self.chosen.append((machine, flight, why))
@@ -77,7 +106,9 @@ class Shrinking:
         return list(filter(None, found))
 
     def _waived(self, machine: Machine) -> tuple[str, ...]:
-        return (*_NOT_YET_SERVING, holds.HELD) if holds.is_tainted_for(machine, self._options.owner) else _NOT_YET_SERVING
+        return (
+            (*_NOT_YET_SERVING, holds.HELD) if holds.is_tainted_for(machine, self._options.owner) else _NOT_YET_SERVING
+        )
 
     def _load(self, machine: Machine) -> int:
         return len([pod for pod in self._queue.residents.pods(machine) if pod.reschedulable])

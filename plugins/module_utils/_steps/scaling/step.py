@@ -17,7 +17,6 @@ from ..._outage import flights, sizes
 from ..._outage.flights import FLIGHTS, Flight
 from ..._outage.sizes import KEPT, Kept
 from ..control import Control, left_to
-from ..removals import terms
 from ..removals.queue import Authority, Queue
 from ..selection import warn_of_unknown_pools
 from . import growth
@@ -45,7 +44,12 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
         return result
 
     selected = {one.claim_subject.key for one in fleet.machines if options.selection.admits((), one.node_pool)}
-    authority = Authority(selected, lambda flight: flight.cause == flights.SCALE_DOWN, lambda machine, flight: _veto(fleet, pools, flight), options.accept)
+    authority = Authority(
+        selected,
+        lambda flight: flight.cause == flights.SCALE_DOWN,
+        lambda machine, flight: _veto(fleet, pools, flight),
+        options.accept,
+    )
     queue = Queue(fleet, result, control, authority)
     queue.follow([flights.SCALE_DOWN])
     shrinking = Shrinking(fleet, result, queue, options)
@@ -54,7 +58,9 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
         _note_drift(result, fleet, pool)
         _note_size(result, fleet, pool)
     if options.list_due:
-        result.returned["due"] = queue.in_flight_as_due(lambda flight: flight.cause == flights.SCALE_DOWN) + shrinking.due
+        result.returned["due"] = (
+            queue.in_flight_as_due(lambda flight: flight.cause == flights.SCALE_DOWN) + shrinking.due
+        )
     queue.start(shrinking.chosen)
     queue.finish()
     return result
@@ -66,7 +72,9 @@ def _pools_to_keep(result: Plan, fleet: Fleet, control: Control, options: Option
         warn_of_unknown_pools(fleet, result, "node_pools", selection.node_pools or ())
     for pool in fleet.pools:
         subject, replicas = claims.pool_subject(pool), field(pool, "spec", "replicas")
-        if not (selection.admits((), subject.name) and selection.admits_class(claims.pool_class(pool))) or objects.is_deleting(pool):
+        if not (
+            selection.admits((), subject.name) and selection.admits_class(claims.pool_class(pool))
+        ) or objects.is_deleting(pool):
             continue
         result.examined.add(subject.key)
         if replicas is None:
@@ -75,7 +83,10 @@ def _pools_to_keep(result: Plan, fleet: Fleet, control: Control, options: Option
         elif controller := control.of_pool(pool) or _controller_of_a_claim(fleet, control, subject.name):
             result.waiting += [Waiting(subject, *left_to(controller))] if options.enabled else []
         elif options.enabled and not (isinstance(replicas, int) and 0 <= replicas <= _MOST_REPLICAS):
-            result.errors[subject] = "LimitReached", f"Its replicas is {replicas}. A pool can have from 0 to {_MOST_REPLICAS} nodes"
+            result.errors[subject] = (
+                "LimitReached",
+                f"Its replicas is {replicas}. A pool can have from 0 to {_MOST_REPLICAS} nodes",
+            )
         else:
             pools[subject.name] = pool
     return pools
@@ -94,7 +105,9 @@ def _keep(result: Plan, fleet: Fleet, shrinking: Shrinking, name: str, pool: Obj
     if surplus <= 0 or pool["metadata"].get("generation", 1) > 1:
         kept = kept._replace(pool_uid=objects.uid(pool))
     elif kept.pool_uid != objects.uid(pool):
-        message = f"Pool {name} was created again with fewer replicas. If that is meant, scale it to another size and back"
+        message = (
+            f"Pool {name} was created again with fewer replicas. If that is meant, scale it to another size and back"
+        )
         hold = Blocker("PoolRecreated", f"NodePool/{name}", message)
     if pause := fleet.pauses.over(name):
         fleet.ledger.put(KEPT, name, kept)
@@ -105,7 +118,9 @@ def _keep(result: Plan, fleet: Fleet, shrinking: Shrinking, name: str, pool: Obj
         if surplus > 0:
             shrinking.shrink(name, surplus, hold)
     ready = len([machine for machine in staying if machine.initialized and machine.ready])
-    result.returned["node_pools"].append({"name": name, "replicas": state.replicas, "claims": len(staying), "ready": ready})
+    result.returned["node_pools"].append(
+        {"name": name, "replicas": state.replicas, "claims": len(staying), "ready": ready}
+    )
 
 
 def _target(fleet: Fleet, name: str) -> int:
@@ -130,16 +145,26 @@ def _note_drift(result: Plan, fleet: Fleet, pool: Object) -> None:
         if not templates.has_hash(claim):
             continue
         drift = templates.drift(pool, claim, machine.labels)
-        after = status.with_condition(claim, drift, fleet.now) if drift else status.without_condition(claim, keys.DRIFTED)
-        reason, message = (drift.reason, drift.message) if drift else ("NotDrifted", "It is as its pool's template says")
-        result.add(Change(machine.claim_subject, DRIFT_NOTED, reason, message, differing(Patch(sources.NODE_CLAIMS, claim, after))))
+        after = (
+            status.with_condition(claim, drift, fleet.now) if drift else status.without_condition(claim, keys.DRIFTED)
+        )
+        reason, message = (
+            (drift.reason, drift.message) if drift else ("NotDrifted", "It is as its pool's template says")
+        )
+        result.add(
+            Change(
+                machine.claim_subject, DRIFT_NOTED, reason, message, differing(Patch(sources.NODE_CLAIMS, claim, after))
+            )
+        )
 
 
 def _note_size(result: Plan, fleet: Fleet, pool: Object) -> None:
     launched = [machine for machine in sizes.staying(fleet, objects.name(pool)) if machine.provider_id]
     total = quantities.total(quantities.parse_all(machine.resources("capacity")) for machine in launched)
     resources = {**quantities.render_all(total), "nodes": str(len(launched))}
-    operations = differing(Patch(sources.NODE_POOLS, pool, edited(pool, "status", nodes=len(launched), resources=resources)))
+    operations = differing(
+        Patch(sources.NODE_POOLS, pool, edited(pool, "status", nodes=len(launched), resources=resources))
+    )
     result.add(Change(claims.pool_subject(pool), COUNTED, "Counted", f"It has {len(launched)} machines", operations))
 
 
@@ -147,7 +172,9 @@ def _warn_of_sizes(result: Plan, fleet: Fleet, pools: dict[str, Object]) -> None
     for name in pools:
         size, replicas = len(sizes.staying(fleet, name)), fleet.pool_state(name).replicas
         if size != replicas:
-            result.warn(f"Pool {name} has {size} claims and replicas: {replicas}. Nothing keeps it at that size without machines_scaling: true")
+            result.warn(
+                f"Pool {name} has {size} claims and replicas: {replicas}. Nothing keeps it at that size without machines_scaling: true"
+            )
 
 
 STEP = Step(name="scaling", arguments=ARGUMENTS, parse=Options.parse, reads=(sources.NODE_CLAIMS, NODES), plan=plan)

@@ -10,8 +10,8 @@ from ..._karpenter import claims, keys, launches, leaving
 from ..._karpenter.fleet import Fleet
 from ..._karpenter.machine import Machine
 from ..._kubernetes import conditions, objects
-from ..._outage import flights
 from ..._kubernetes.objects import Object, field
+from ..._outage import flights
 
 
 class Departure(NamedTuple):
@@ -119,4 +119,6 @@ def reason(fleet: Fleet, departure: Departure) -> str:
         return "Retired" if flight.cause == flights.RETIREMENT else "ScaledDown"
     if noted := departure.claim and leaving.noted_reason(departure.claim):
         return noted
-    return "LaunchFailed" if conditions.read(departure.claim or {}, keys.LAUNCHED).reason == "LaunchFailed" else "Deleted"
+    return (
+        "LaunchFailed" if conditions.read(departure.claim or {}, keys.LAUNCHED).reason == "LaunchFailed" else "Deleted"
+    )

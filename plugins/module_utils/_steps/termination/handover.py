@@ -60,8 +60,14 @@ class Handover:
             self._plan.errors[subject] = "ProviderIDInUse", message
             self._release(departure, "ProviderIDInUse", message)
         elif heirlooms and heirlooms[0] in terminated:
-            patch = Patch(sources.NODE_CLAIMS, departure.claim or {}, departures.with_inherited(departure.claim or {}, heirlooms[1:]))
-            self._plan.add(Change(subject, HANDED_OVER, "AwaitingTermination", "Its server's former use has ended", (patch,)))
+            patch = Patch(
+                sources.NODE_CLAIMS,
+                departure.claim or {},
+                departures.with_inherited(departure.claim or {}, heirlooms[1:]),
+            )
+            self._plan.add(
+                Change(subject, HANDED_OVER, "AwaitingTermination", "Its server's former use has ended", (patch,))
+            )
         elif departure.uid in terminated or any(map(_is_our_fence, departure.nodes)):
             self._after_termination(departure)
         else:
@@ -78,8 +84,15 @@ class Handover:
         for host, record in self._fleet.ledger[HOSTS].items():
             is_reported = record.uid in options.terminated or (options.run_has_ended and options.run)
             attempts = tuple(one for one in rack.open_attempts(host) if not (is_reported and one.run == options.run))
-            rack[host] = rack[host]._replace(attempts=attempts, is_off=record.is_off or record.uid in options.terminated)
-            if not record.uid or record.uid in owed or self._fleet.claim_by_uid(record.uid) or not options.has_uid(record.uid):
+            rack[host] = rack[host]._replace(
+                attempts=attempts, is_off=record.is_off or record.uid in options.terminated
+            )
+            if (
+                not record.uid
+                or record.uid in owed
+                or self._fleet.claim_by_uid(record.uid)
+                or not options.has_uid(record.uid)
+            ):
                 continue
             if record.uid in options.terminated or record.is_off:
                 failures = 0 if record.reason in _NO_FAULT_OF_THE_HOST else record.failures + 1
@@ -107,19 +120,25 @@ class Handover:
     def _hand_over(self, departure: Departure, standing: Standing, uid: str) -> None:
         subject, reason, host = departure.subject, departures.reason(self._fleet, departure), None
         if rack := self._rack:
-            host = rack.reserved_for(uid) or rack.named(departure.provider_id, departure.former_node or subject.node or "")
+            host = rack.reserved_for(uid) or rack.named(
+                departure.provider_id, departure.former_node or subject.node or ""
+            )
             if host is None and not (departure.provider_id or departure.nodes):
                 self._release(departure, "NotLaunched", "It never had a server")
                 return
             if host is None:
-                message = f"No host of the inventory is its server ({departure.provider_id}), so nothing can switch that off"
+                message = (
+                    f"No host of the inventory is its server ({departure.provider_id}), so nothing can switch that off"
+                )
                 self._plan.errors[subject] = "UnknownHost", f"{message}. Add a host that is called as its Node is"
                 return
         wanted = [*standing.conditions, conditions.true(keys.INSTANCE_TERMINATING)]
         operations = stages.conditions_patch(departure.claim, wanted, self._fleet.now)
         message = f"It is drained, and its machine{_spaced(departure.provider_id)} may be terminated{self._casualties(departure)}"
         self._plan.add(Change(subject, HANDED_OVER, "AwaitingTermination", message, operations))
-        self._plan.waiting.append(waiting(departure, "AwaitingTermination", "It waits for its machine to be terminated"))
+        self._plan.waiting.append(
+            waiting(departure, "AwaitingTermination", "It waits for its machine to be terminated")
+        )
         is_given = self._rack is None or self._is_given(self._rack, host or "", subject, uid, reason)
         if is_given and not operations:
             self._hand_out({**departure.entry(), "uid": uid, "host": host, "reason": reason})
@@ -151,7 +170,9 @@ class Handover:
         operations = differing(*(Patch(NODES, node, _fenced(node, format_time(now))) for node in dead))
         remains = self._stages.attached_to_the_dead(departure) if dead else None
         if operations:
-            self._plan.add(Change(departure.subject, FENCED, "Terminated", "Its Node is dead, and its server is off", operations))
+            self._plan.add(
+                Change(departure.subject, FENCED, "Terminated", "Its Node is dead, and its server is off", operations)
+            )
         elif remains:
             self._plan.waiting.append(waiting(departure, remains.reason, remains.message, remains.objects))
             progress = self._fleet.snapshot.progress
@@ -164,11 +185,15 @@ class Handover:
     def _leave_to(self, successor: Object, departure: Departure) -> None:
         """The server may still be recorded under this uid, so the claim that has it now answers for that too."""
         fleet = self._fleet
-        self._plan.warn("Another machine has their provider ID, so these are released as they are", departure.subject.name)
+        self._plan.warn(
+            "Another machine has their provider ID, so these are released as they are", departure.subject.name
+        )
         first: tuple[Operation, ...] = ()
         if fleet.claim_by_uid(objects.uid(successor)) and objects.uid(successor) != departure.uid:
             uids = [*departures.inherited(successor), *departures.inherited(departure.claim), departure.uid]
-            if not launches.is_taken_on(successor) and keys.NODE_POOL_HASH_ANNOTATION not in objects.annotations_of(successor):
+            if not launches.is_taken_on(successor) and keys.NODE_POOL_HASH_ANNOTATION not in objects.annotations_of(
+                successor
+            ):
                 first = differing(Patch(sources.NODE_CLAIMS, successor, departures.with_inherited(successor, uids)))
         message = f"{departures.title(fleet, successor)} has its machine now, so the machine is not handed over"
         self._release(departure, "ProviderIDInUse", message, first)
@@ -180,7 +205,17 @@ class Handover:
             self._plan.add(Change(subject, NODE_DELETED, reason, message, first + deletes))
         else:
             record = departure.machines[0].record(RELEASED.name, departures.reason(self._fleet, departure))
-            self._plan.add(Change(subject, RELEASED, reason, message, first + _unfinalizing(departure), Event("Normal", "Released"), record=record))
+            self._plan.add(
+                Change(
+                    subject,
+                    RELEASED,
+                    reason,
+                    message,
+                    first + _unfinalizing(departure),
+                    Event("Normal", "Released"),
+                    record=record,
+                )
+            )
 
     def _casualties(self, departure: Departure) -> str:
         pods = self._stages.left_running(departure)
@@ -206,7 +241,9 @@ def _is_our_fence(node: Object) -> bool:
 
 def _unfinalizing(departure: Departure) -> tuple[Operation, ...]:
     """The claim's goes last: while the claim is there, the next pass knows which machine this is."""
-    patches = [Patch(NODES, node, objects.without_finalizer(node, keys.TERMINATION_FINALIZER)) for node in departure.nodes]
+    patches = [
+        Patch(NODES, node, objects.without_finalizer(node, keys.TERMINATION_FINALIZER)) for node in departure.nodes
+    ]
     if claim := departure.claim:
         patches.append(Patch(sources.NODE_CLAIMS, claim, objects.without_finalizer(claim, keys.TERMINATION_FINALIZER)))
     return differing(*patches)

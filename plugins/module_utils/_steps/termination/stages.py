@@ -113,8 +113,12 @@ class Stages:
             return Standing([drained, conditions.true(keys.VOLUMES_DETACHED)])
         if policy.deadline and self._now >= policy.deadline:
             message = "The deadline passed before its volumes had detached"
-            return Standing([drained, Condition(keys.VOLUMES_DETACHED, FALSE, "TerminationGracePeriodElapsed", message)])
-        return Standing([drained, Condition(keys.VOLUMES_DETACHED, UNKNOWN, AWAITING_VOLUMES, remains.message)], remains)
+            return Standing(
+                [drained, Condition(keys.VOLUMES_DETACHED, FALSE, "TerminationGracePeriodElapsed", message)]
+            )
+        return Standing(
+            [drained, Condition(keys.VOLUMES_DETACHED, UNKNOWN, AWAITING_VOLUMES, remains.message)], remains
+        )
 
 
 def conditions_patch(claim: Object | None, wanted: list[Condition], now: datetime) -> tuple[Operation, ...]:

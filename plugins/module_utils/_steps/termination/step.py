@@ -79,7 +79,9 @@ class _Round:
         for pool in {one.subject.node_pool for one in timed}:
             pause, key = next((pause for pause in annotated if pause.covers(pool)), None), running.get((pool,))
             if pause and not key:
-                ledger.put(pauses.SEEN_PAUSES, f"{pool} {self._now:%FT%T}", pauses.Pause(pause.reason, (pool,), self._now))
+                ledger.put(
+                    pauses.SEEN_PAUSES, f"{pool} {self._now:%FT%T}", pauses.Pause(pause.reason, (pool,), self._now)
+                )
             elif key and not pause:
                 ledger.put(pauses.SEEN_PAUSES, key, ledger[pauses.SEEN_PAUSES][key]._replace(until=self._now))
         return ledger.edited(pauses.SEEN_PAUSES) != ledger[pauses.SEEN_PAUSES]
