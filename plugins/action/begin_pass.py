@@ -4,30 +4,27 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from ansible.plugins.action import ActionBase
-
+from ..module_utils._common.errors import InvalidOption
 from ..module_utils._kubernetes.objects import Object
-from ..plugin_utils import _mistakes
-from ..plugin_utils._action import import_libraries
-from ..plugin_utils._variables import Variables
+from ..plugin_utils._pass import schema
+from ..plugin_utils._pass.action import PassAction
+from ..plugin_utils._pass.current import Pass
+from ..plugin_utils._pass.runner import import_libraries
 
 # Ansible loads this plugin in its main process, before it forks the worker of any later task.
 import_libraries()
 
+_MODULES = {"reconcile": list(schema.ROLE_OF), "roll": [], "status": ["node_info"], "doctor": list(schema.ROLE_OF)}
 
-class ActionModule(ActionBase):  # type: ignore[misc]
-    _VALID_ARGS: frozenset[str] = frozenset(["roles"])
-    _requires_connection = False
 
-    def run(self, tmp: Any = None, task_vars: Object | None = None) -> Object:
-        super().run(tmp, task_vars)
-        _validation, options = self.validate_argument_spec({"roles": {"type": "bool", "default": True}})
-        variables = Variables(self._templar, task_vars or {})
-        findings = _mistakes.find(variables)
-        stops = findings.stops + (_mistakes.of_later_roles(variables, self._loader) if options["roles"] else [])
-        if stops:
-            return {"changed": False, "failed": True, "msg": " ".join(stops)}
-        # Not a fact, which a cache would carry into a later run that has other variables.
-        return {"changed": False, "findings": list(findings.warnings), "warnings": findings.warnings}
+class ActionModule(PassAction):
+    _VALID_ARGS: frozenset[str] = frozenset()
+
+    def act(self, current: Pass) -> Object:
+        playbook, variables = current.variables.raw.get("_karpenter_playbook", "reconcile"), current.variables
+        if playbook == "reconcile":
+            variables.check(name for name in schema.VARIABLES if name.startswith("report_"))
+            if variables["report_plan_path"] and not current.check_mode:
+                raise InvalidOption("report_plan_path", "it saves a preview, so it needs --check.")
+        warnings = current.begin(_MODULES[playbook], only_warns=playbook in ("status", "doctor"))
+        return {"changed": False, "warnings": warnings} if warnings else {"changed": False}

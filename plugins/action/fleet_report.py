@@ -4,71 +4,47 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from ansible.errors import AnsibleLookupError
-
-from ..module_utils._ansible.execution import failed
-from ..module_utils._ansible.libraries import missing_library
-from ..module_utils._common import parsing
-from ..module_utils._common.errors import Failure
+from ..module_utils._common.clock import speaking_in
 from ..module_utils._common.prose import counted
 from ..module_utils._kubernetes.objects import Object
 from ..module_utils._report.fleet import views
 from ..module_utils._report.fleet.table import status_table
+from ..module_utils._steps import windows
+from ..module_utils._steps.catalog import STEPS
 from ..module_utils._steps.retirement import rules
 from ..plugin_utils import _fleet_files
-from ..plugin_utils._action import StepAction
-from ..plugin_utils._variables import Variables
+from ..plugin_utils._pass.action import PassAction
+from ..plugin_utils._pass.current import Pass
+from ..plugin_utils._pass.variables import plain
 
 _DEFAULT_LIMIT = 200
 
 
-class ActionModule(StepAction):
+class ActionModule(PassAction):
     """The whole fleet stays in this worker. In a result, Ansible would copy it many times, and AWX would drop it."""
 
-    def run(self, tmp: Any = None, task_vars: Object | None = None) -> Object:
-        super().run(tmp, task_vars)
-        try:
-            return self._report(task_vars or {})
-        except Failure as failure:
-            return failed(failure)
-        except AnsibleLookupError as error:
-            return failed(Failure(error.message))
-        except ImportError as error:
-            return failed(Failure(missing_library(str(error.name))))
-
-    def _report(self, task_vars: Object) -> Object:
-        variables = Variables(self._templar, task_vars)
-        cluster = str(task_vars["inventory_hostname"]) if variables.setting("karpenter_clusters") else ""
-        given_limit = variables.setting("status_limit")
-        limit = _DEFAULT_LIMIT if given_limit is None else parsing.count("status_limit", given_limit)
+    def act(self, current: Pass) -> Object:
+        variables = current.variables
+        cluster = current.host if variables["karpenter_clusters"] else ""
+        limit = _DEFAULT_LIMIT if variables["status_limit"] is None else variables["status_limit"]
+        zone = windows.parse_zone("status_time_zone", variables["status_time_zone"] or "UTC")
         paths = _fleet_files.destinations(variables, cluster)
 
-        options = _options(variables)
-        info = self.run_step("node_info", self._task.args | options | views.EVERY_NODE, task_vars)
+        options = (current.settings.for_role("node_info") or {}) | current.settings.around("node_info", plain(self._task.args))
+        info = current.run(STEPS["node_info"], options | views.EVERY_NODE, afresh=True).result
         if info.get("failed"):
             return info
-        fleet = views.whole(info, cluster)
-        # Only the page needs the rules on the controller, to draw their windows.
-        drawn = options.get("retirement_rules") if "status_html_path" in paths else None
-        _fleet_files.write(paths, fleet, rules.parse("retirement_rules", drawn), limit)
-
+        fleet = views.whole(info, cluster, options)
         shown = views.first(fleet, limit)
         written = [str(path) for path in paths.values()]
-        lines = status_table(shown, cluster, explain=variables.setting("status_names") is not None)
+        with speaking_in(zone):
+            # Only the page needs the rules on the controller, to draw their windows.
+            drawn = options.get("retirement_rules") if "status_html_path" in paths else None
+            _fleet_files.write(paths, fleet, rules.parse("retirement_rules", drawn), limit)
+            lines = status_table(shown, cluster, explain=variables["status_names"] is not None)
         if written:
             lines += ["", *(f"Wrote {path}" for path in written)]
         return views.as_result(shown) | {"changed": False, "msg": _message(shown), "lines": lines, "written": written}
-
-
-def _options(variables: Variables) -> Object:
-    given = {
-        "ttl": variables.setting("lifecycle_ttl"),
-        "pool_ttls": variables.setting("lifecycle_pool_ttls", "mapping"),
-        "retirement_rules": variables.setting("retirement_rules"),
-    }
-    return {option: value for option, value in given.items() if value is not None}
 
 
 def _message(shown: Object) -> str:

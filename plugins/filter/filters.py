@@ -11,8 +11,6 @@ from typing import Any
 from ..module_utils._kubernetes.objects import Object
 from ..module_utils._report import summary, text
 from ..module_utils._report.fleet.table import status_table
-from ..plugin_utils._settings import is_routine, selection, setting
-from ..plugin_utils._task_files import task_file
 
 
 def summarize(
@@ -31,10 +29,6 @@ def summarize(
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
         return {
-            "setting": setting,
-            "selection": selection,
-            "task_file": task_file,
-            "is_routine": is_routine,
             "summary": summarize,
             "summary_lines": text.lines,
             "status_table": status_table,

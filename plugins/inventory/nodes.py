@@ -14,6 +14,7 @@ description:
     name cannot hold. If O(fields) has C(verdict), they are also in C(verdict_<reason>), such as C(verdict_Blocked).
   - A claim that has no Node is a host too, but has no address. It is in the group C(without_node), and every other
     host is in C(with_node). Aim a play at C(with_node), or at a pattern such as C(nodepool_web:&with_node).
+  - The C(karpenter_*) variables that are given with C(-e) apply, and the file's own options win over them.
   - The file's name must end in C(.karpenter.yml) or C(.karpenter.yaml).
 version_added: 1.0.0
 author: The nodeops.karpenter authors (!UNKNOWN)
@@ -38,7 +39,7 @@ plugin: nodeops.karpenter.nodes
 fields: [labels, ready, disruptable, held_by_budget, verdict]
 strict: true
 groups:
-  safe_to_patch: ready and disruptable and not held_by_budget
+  blocked: ready and not disruptable
 keyed_groups:
   - key: labels['topology.kubernetes.io/zone'] | default('unknown')
     prefix: zone
@@ -54,8 +55,11 @@ from typing import Any
 
 from ansible.errors import AnsibleParserError
 from ansible.plugins.inventory import BaseInventoryPlugin, Cacheable, Constructable
+from ansible.template import Templar
 from ansible.utils.unsafe_proxy import wrap_var
+from ansible.utils.vars import load_extra_vars
 
+from ..module_utils._ansible import arguments
 from ..module_utils._ansible.libraries import CLUSTER_LIBRARIES, require
 from ..module_utils._cluster import connect
 from ..module_utils._cluster.api import Api
@@ -63,9 +67,12 @@ from ..module_utils._cluster.client import Client
 from ..module_utils._common.errors import Failure
 from ..module_utils._common.prose import some
 from ..module_utils._kubernetes.objects import Object
-from ..module_utils._report import result
+from ..module_utils._report.account import Account
 from ..module_utils._steps.node_info.step import STEP
 from ..module_utils._steps.run import Task
+from ..plugin_utils._pass import mistakes
+from ..plugin_utils._pass.settings import Settings
+from ..plugin_utils._pass.variables import Variables
 
 _OPTIONS = [option for option in STEP.arguments if option != "limit"]
 _GROUPS = {"nodepool": "node_pool", "capacity_type": "capacity_type"}
@@ -82,7 +89,7 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
         given = self._read_config_data(path)
         try:
             self._refuse_unknown_options(given)
-            nodes = self._nodes(path, may_be_cached=cache)
+            nodes = self._nodes(path, self._options(given), may_be_cached=cache)
         except Failure as failure:
             raise AnsibleParserError(str(failure)) from None
         # They exist even when empty, so that a pattern which names them never gets a warning.
@@ -97,9 +104,20 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
         if unknown := sorted(map(str, given.keys() - known)):
             raise Failure(f"There is no option called {some(unknown)}. See ansible-doc -t inventory {self.NAME}.")
 
-    def _nodes(self, path: str, *, may_be_cached: bool) -> list[Object]:
+    def _options(self, given: Object) -> Object:
+        """Only the variables of -e exist while an inventory is read. The file's own options win over them."""
+        for name in arguments.BOUNDS & given.keys():
+            arguments.refuse_empty_text(name, given[name])
+        extra = {name: value for name, value in load_extra_vars(self.loader).items() if name != "karpenter_clusters"}
+        variables = Variables(Templar(self.loader, extra), extra)
+        if slips := mistakes.find(variables, mistakes.OF_A_MODULE, is_our_play=False):
+            raise Failure(" ".join(slips))
+        values = {option: self.get_option(option) for option in (*connect.OPTIONS, *_OPTIONS)}
+        own = {option: values[option] for name in given if (option := arguments.OPTION_OF_ALIAS.get(name, name)) in values}
+        return values | Settings(variables).around(STEP.name, own)
+
+    def _nodes(self, path: str, params: Object, *, may_be_cached: bool) -> list[Object]:
         require(CLUSTER_LIBRARIES)
-        params = {option: self.get_option(option) for option in (*connect.OPTIONS, *_OPTIONS)}
         if params["fields"] is not None:
             params["fields"] = [*params["fields"], "node", "addresses", *_GROUPS.values()]
         task = Task(STEP, params)
@@ -115,10 +133,10 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
             return nodes
 
     def _fetch(self, api: Api, task: Task) -> list[Object]:
-        outcome = task.run(Client(api), check_mode=True)
+        outcome = task.run(Client(api), check_mode=False)
         if outcome.failure:
             raise outcome.failure
-        for warning in result.warnings(outcome):
+        for warning in Account.of(outcome, check_mode=False).warnings:
             self.display.warning(warning)
         nodes: list[Object] = outcome.last_plan.returned["nodes"]
         return nodes

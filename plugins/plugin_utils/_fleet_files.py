@@ -14,22 +14,19 @@ from ..module_utils._report.files import own_path
 from ..module_utils._report.fleet import markdown, spreadsheet
 from ..module_utils._steps.retirement.rules import Rule
 from . import _fleet_page
-from ._variables import Variables
+from ._pass.variables import Variables
 
 _VARIABLES = ("status_html_path", "status_csv_path", "status_markdown_path", "status_json_path")
 
 
-def destinations(variables: Variables, cluster: str) -> dict[str, Path]:
+def destinations(variables: Variables, cluster: str, names: Sequence[str] = _VARIABLES) -> dict[str, Path]:
     """The path of each file that is wanted, by its variable. A bad one is refused before anything is written."""
     paths: dict[str, Path] = {}
-    for name in _VARIABLES:
-        given = variables.setting(name)
-        if given is None:
+    for name in names:
+        if variables[name] is None:
             continue
-        if not isinstance(given, str) or not given.isprintable():
-            raise InvalidOption(name, f"{shown(given)} is not the path of a file.")
-        path = Path(variables.setting(name, "path"))
-        if given.endswith(os.sep) or os.path.isdir(path):
+        path = Path(variables[name])
+        if str(variables.value(name)).strip().endswith(os.sep) or os.path.isdir(path):
             raise InvalidOption(name, f"{path} is a folder. Add the name of the file.")
         if cluster:
             path = own_path(str(path), cluster)
@@ -57,9 +54,12 @@ def write(paths: dict[str, Path], fleet: Object, rules: Sequence[Rule], limit: i
         "status_json_path": lambda: json.dumps(fleet, indent=2) + "\n",
     }
     for name, path in paths.items():
-        text = renderers[name]()
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text, encoding="utf-8")
-        except OSError as error:
-            raise Failure(f"Cannot write {name} to {path}: {error.strerror}.") from None
+        save(name, path, renderers[name]())
+
+
+def save(name: str, path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise Failure(f"Cannot write {name} to {path}: {error.strerror}.") from None

@@ -9,7 +9,7 @@ from ansible.module_utils.basic import missing_required_lib
 
 from .._common.errors import Failure
 
-CLUSTER_LIBRARIES = ("kubernetes", "durationpy", "cronsim")
+CLUSTER_LIBRARIES = ("kubernetes", "durationpy", "cronsim", "jsonpatch")
 
 
 def require(libraries: Iterable[str]) -> None:

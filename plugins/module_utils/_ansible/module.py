@@ -12,7 +12,7 @@ from .._common.errors import Failure
 from .._engine.step import Step
 from .._kubernetes.objects import Object
 from . import arguments, lifeline
-from .execution import execute, failed
+from .execution import execute, failed, refused
 from .libraries import require
 
 
@@ -39,7 +39,11 @@ class _Module(AnsibleModule):  # type: ignore[misc]
 def run_step(step: Step[Any]) -> None:
     module = _Module(argument_spec=arguments.specification(step), supports_check_mode=True)
     lifeline.end_with_reader()
-    module.finish(execute(step, module.options(), check_mode=module.check_mode, diff_mode=module._diff))
+    try:
+        execution = execute(step, module.options(), check_mode=module.check_mode, diff_mode=module._diff)
+    except Failure as failure:
+        execution = refused(failure)
+    module.finish(execution.result)
 
 
 def run_task(act: Callable[[Object, bool], Object], argument_spec: Object, libraries: Iterable[str] = ()) -> None:

@@ -1,9 +1,9 @@
-"""The task's options and the K8S_AUTH_* variables, joined so that no credential goes to the other's server."""
+"""A task's options and the variables around it, joined so that no credential goes to the other's server."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from .._common import parsing
@@ -20,23 +20,21 @@ def options_in_force(params: Mapping[str, Any]) -> Options:
     """Only the options that have a value."""
     task = _cleaned({option: params.get(option) for option in connect.ALIASES})
     environment = _cleaned({option: _variable(option) for option in connect.ALIASES})
-    host_is_blank = params.get("host") is not None and "host" not in task
-    if host_is_blank and task.keys() & CREDENTIALS:
-        raise _blank_host("it")
-
-    inherited = _inherited(task, environment)
-    options = inherited | task
-    if "host" not in options and options.keys() & CREDENTIALS:
-        if host_is_blank:
-            raise _blank_host("it")
-        is_self_contained = task.keys() & _SERVER and not inherited.keys() & CREDENTIALS
-        if "K8S_AUTH_HOST" in os.environ and not is_self_contained:
-            raise _blank_host("K8S_AUTH_HOST")
+    options = inherited(task, environment, _in_the_environment) | task
+    if not task.keys() & _SERVER or (options.keys() & CREDENTIALS) - task.keys():
+        for option in sorted(_SERVER - options.keys()):
+            if _in_the_environment(option) in os.environ and "host" not in options and _variable(option) is None:
+                problem = "it is set but empty, so the run would reach another cluster. Give it a value, or unset it."
+                raise InvalidOption(_in_the_environment(option), problem)
 
     if "validate_certs" in options:
         name = "validate_certs" if "validate_certs" in task else "K8S_AUTH_VERIFY_SSL or K8S_AUTH_VALIDATE_CERTS"
         options["validate_certs"] = parsing.flag(name, options["validate_certs"])
     return options
+
+
+def _in_the_environment(option: str) -> str:
+    return f"K8S_AUTH_{option.upper()}"
 
 
 def _variable(option: str) -> str | None:
@@ -53,36 +51,36 @@ def _cleaned(values: Options) -> Options:
     return {option: value for option, value in cleaned.items() if value not in (None, "")}
 
 
-def _inherited(task: Options, environment: Options) -> Options:
-    """The variables that apply to this task."""
+def inherited(task: Options, environment: Options, spelt: Callable[[str], str]) -> Options:
+    """The variables that apply to this task. `spelt` gives the name of an option's variable."""
     if not task.keys() & _SERVER:
         if task.keys() & CREDENTIALS and environment.keys() & _SERVER:
-            raise _crossing(task.keys() & CREDENTIALS, _variables(environment, _SERVER))
+            raise _crossing(task.keys() & CREDENTIALS, _variables(environment, _SERVER, spelt))
         return environment
     if _names_the_same_server(task, environment):
         return environment
     if "host" in environment:
         return {}
 
-    inherited = {option: value for option, value in environment.items() if option not in _SERVER | CREDENTIALS}
+    kept = {option: value for option, value in environment.items() if option not in _SERVER | CREDENTIALS}
     if "context" in task:
         if "kubeconfig" in environment:
-            inherited["kubeconfig"] = environment["kubeconfig"]
+            kept["kubeconfig"] = environment["kubeconfig"]
     elif "kubeconfig" in task:
         if "context" in environment:
             # Ignoring the variable would act on the current context, which may be another cluster.
             if overrides := task.keys() & {"host", *CREDENTIALS}:
                 raise Failure(
-                    f"The task sets kubeconfig and {min(overrides)}, but K8S_AUTH_CONTEXT chooses the context, so a "
+                    f"The task sets kubeconfig and {min(overrides)}, but {spelt('context')} chooses the context, so a "
                     "credential could go to the wrong server. Set context in the task too, or unset the variable."
                 )
-            inherited["context"] = environment["context"]
+            kept["context"] = environment["context"]
     elif environment.keys() & CREDENTIALS and not environment.keys() & _SERVER and not task.keys() & CREDENTIALS:
         raise Failure(
-            f"The credential in {_variables(environment, CREDENTIALS)} is not sent to a host that only the task names. "
-            "Set K8S_AUTH_HOST to the same host, or give the task its own api_key or client_cert."
+            f"The credential in {_variables(environment, CREDENTIALS, spelt)} is not sent to a host that only the task names. "
+            f"Set {spelt('host')} to the same host, or give the task its own api_key or client_cert."
         )
-    return inherited
+    return kept
 
 
 def _names_the_same_server(task: Options, environment: Options) -> bool:
@@ -103,20 +101,12 @@ def _comparable(option: str, value: Any) -> Any:
     return value
 
 
-def _variables(environment: Options, among: frozenset[str]) -> str:
-    return " and ".join(f"K8S_AUTH_{option.upper()}" for option in sorted(environment.keys() & among))
+def _variables(environment: Options, among: frozenset[str], spelt: Callable[[str], str]) -> str:
+    return " and ".join(map(spelt, sorted(environment.keys() & among)))
 
 
 def _crossing(credentials: set[str], variables: str) -> Failure:
     return Failure(
         f"The task's {min(credentials)} is not sent to a server that only the environment names, in {variables}. "
         "Set host, kubeconfig or context in the task too."
-    )
-
-
-def _blank_host(name: str) -> Failure:
-    return InvalidOption(
-        "host",
-        f"{name} is set but empty, so the credential beside it would go to another cluster's server. "
-        "Give the address, or leave it unset.",
     )

@@ -32,17 +32,21 @@ class Source(NamedTuple):
 
 
 def keeping(**wanted: tuple[str, ...]) -> Callable[[Object], Object]:
+    return _Trim(tuple(wanted.items()))
+
+
+class _Trim(NamedTuple):
     """Patches are worked out on trimmed objects, so a kept field stays whole and no section is invented."""
 
-    def trim(obj: Object) -> Object:
-        metadata = {key: value for key, value in obj["metadata"].items() if key != "managedFields"}
-        kept = {"metadata": metadata}
-        for section, names in wanted.items():
-            if obj.get(section) is not None:
-                kept[section] = {name: obj[section][name] for name in names if name in obj[section]}
-        return kept
+    kept: tuple[tuple[str, tuple[str, ...]], ...]
 
-    return trim
+    def __call__(self, obj: Object) -> Object:
+        metadata = {key: value for key, value in obj["metadata"].items() if key != "managedFields"}
+        trimmed = {"metadata": metadata}
+        for section, names in self.kept:
+            if obj.get(section) is not None:
+                trimmed[section] = {name: obj[section][name] for name in names if name in obj[section]}
+        return trimmed
 
 
 def _name_only(obj: Object) -> Object:

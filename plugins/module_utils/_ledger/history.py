@@ -59,7 +59,7 @@ def plan(snapshot: Snapshot, records: Sequence[Record]) -> Plan:
     while size > _MOST_BYTES:
         size -= len(texts.pop(0))
     result = Plan()
-    result.add(Change(_SUBJECT, NOTED, "History", "", stored.writing({"history": "\n".join(texts)})))
+    result.add(Change(_SUBJECT, NOTED, "History", "", stored.writing({"history": "\n".join(texts)}), stands_for=()))
     return result
 
 

@@ -123,6 +123,7 @@ class Status(NamedTuple):
             "owner": flight.owner,
             "since": format_time(flight.started),
             "stage": self.stage,
+            "called_off_for": flight.failure.partition(":")[0] if flight.called_off else None,
             "message": self.message,
             "workloads": [str(workload.controller) for workload in flight.workloads],
         }

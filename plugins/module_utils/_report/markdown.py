@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from .._common.prose import counted
 from .._kubernetes.objects import Object
-from .wording import headline, label, literal, pause_lines, rule_lines, whereabouts
+from .wording import due_line, headline, label, literal, pause_lines, standing_lines, whereabouts
 
 # GitHub refuses a comment of more than 65,536 characters.
 _MOST_ENTRIES = 10
+_MOST_DUE = 100
 
 
 def render(summary: Object) -> str:
@@ -15,6 +17,7 @@ def render(summary: Object) -> str:
         lines += [f"**{pause}**", ""]
     lines += [headline(summary), ""]
     lines += (f"- **warning** {literal(warning, 400)}" for warning in summary.get("warnings", ())[:_MOST_ENTRIES])
+    lines += _due(summary)
     for name, step in summary["steps"].items():
         lines += ["", f"### {literal(name)}{' failed' if step['failed'] else ''}", "", literal(step["msg"], 800), ""]
         for key, count, heading in (
@@ -32,6 +35,15 @@ def render(summary: Object) -> str:
             )
             if shown and step["counts"][count] > len(shown):
                 lines.append(f"- and {step['counts'][count] - len(shown)} more")
-        lines += (f"- {literal(line)}" for line in rule_lines(step)[:_MOST_ENTRIES])
+        lines += (f"- {literal(line, 400)}" for line in standing_lines(step)[: 2 * _MOST_ENTRIES])
         lines += (f"- **warning** {literal(warning)}" for warning in step["warnings"][:_MOST_ENTRIES])
     return "\n".join(lines).replace("\n\n\n", "\n\n").rstrip() + "\n"
+
+
+def _due(summary: Object) -> list[str]:
+    due = [entry for step in summary["steps"].values() for entry in step.get("due", ())]
+    if not due:
+        return []
+    lines = ["", f"### {counted(len(due), 'machine')} due to be taken away", ""]
+    lines += (f"- {literal(due_line(entry), 300)}" for entry in due[:_MOST_DUE])
+    return lines + ([f"- and {len(due) - _MOST_DUE} more, which the plan's file lists"] if len(due) > _MOST_DUE else [])

@@ -1,4 +1,4 @@
-"""Prometheus gauges for the last pass. A pass has no memory, so there are no counters."""
+"""Prometheus gauges for the last pass. Each pass is a new process, so there are no counters."""
 
 from __future__ import annotations
 
@@ -23,7 +23,8 @@ _COUNTED_ACTIONS = {
     "pods_evicted": ("termination", "evicted", "Pods that the last pass evicted."),
     "pods_deleted": ("termination", "pod_deleted", "Pods that the last pass deleted at a drain's deadline."),
     "machines_released": ("termination", "released", "Machines that the last pass released."),
-    "nodes_retired": ("retirement", "retired", "Nodes whose claims the last pass deleted under a retirement rule."),
+    "nodes_retired": ("retirement", "retired", "Nodes that began to leave under a retirement rule."),
+    "nodeclaims_created": ("scaling", "created", "Claims that the last pass created to keep a pool at its size."),
     "nodes_repaired": ("repair", "repaired", "Broken nodes whose claims the last pass deleted."),
 }
 
@@ -118,6 +119,8 @@ def _of_pass(summary: Object, now: float) -> _Gauges:
         (((pool,), status == conditions.TRUE) for pool, status in health.items() if status != conditions.UNKNOWN),
     )
     _add_machines(gauges, steps)
+    _add_flights(gauges, steps.get("retirement", {}).get("in_flight", ()))
+    _add_racks(gauges, steps)
     _add_pauses(gauges, summary.get("paused", ()))
     errors = (((name,), step["counts"]["errors"]) for name, step in steps.items())
     gauges.add("errors", "Errors in each step of the last pass.", ("step",), errors)
@@ -147,6 +150,28 @@ def _add_machines(gauges: _Gauges, steps: Object) -> None:
     rules = steps.get("retirement", {}).get("rules", ())
     due = (((rule["name"],), rule["due"]) for rule in rules)
     gauges.add("nodes_due", "Nodes that a retirement rule finds due.", ("rule",), due)
+
+
+def _add_flights(gauges: _Gauges, flights: Sequence[Object]) -> None:
+    gauges.add(
+        "nodes_in_flight",
+        "Nodes that are out, or whose workloads are not whole again yet.",
+        ("nodepool", "cause", "stage"),
+        (((flight["node_pool"] or "", flight["cause"], flight["stage"]), 1) for flight in flights),
+    )
+    stalled = (((flight["node_pool"] or "",), 1) for flight in flights if flight["stage"] == "stalled")
+    gauges.add("roll_stalled", "Nodes in flight whose workloads have not come back in time.", ("nodepool",), stalled)
+
+
+def _add_racks(gauges: _Gauges, steps: Object) -> None:
+    pools = steps.get("scaling", {}).get("node_pools", ())
+    for name, key, help_text in (
+        ("nodepool_replicas", "replicas", "The size that a pool which we scale is to have."),
+        ("nodepool_ready_nodes", "ready", "The Ready nodes of a pool that we scale."),
+    ):
+        gauges.add(name, help_text, ("nodepool",), (((pool["name"],), pool[key]) for pool in pools))
+    hosts = (((host,), 1) for host in steps.get("launch", {}).get("hosts_out_of_use", ()))
+    gauges.add("host_out_of_use", "1 for a server that has failed twice in a row.", ("host",), hosts)
 
 
 def _add_pauses(gauges: _Gauges, pauses: Sequence[Object]) -> None:

@@ -2,26 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .._kubernetes.objects import Object
-from .._steps.catalog import STEPS
-
-# Not a step: this entry of the results carries the warnings about the pass's variables.
-VARIABLES = "variables"
 
 _LISTS = ("changes", "waiting", "errors")
 # What some steps return beside the common result, and reports show.
-_EXTRAS = ("rules", "leaving")
+_EXTRAS = ("rules", "in_flight", "leaving", "node_pools", "hosts_out_of_use", "would_attempt", "due")
 
 
 def build(
-    results: Mapping[str, Any], *, cluster: str, check_mode: bool, duration: float | None, most_entries: int
+    results: Mapping[str, Any], *, cluster: str, check_mode: bool, duration: float | None, most_entries: int, warnings: Sequence[str] = (), pool_health: Mapping[str, str] | None = None
 ) -> Object:
-    ran = {name: result for name, result in results.items() if result}
-    steps = {name: _step(result, most_entries) for name, result in ran.items() if _is_worth_a_line(name, result)}
-    pools = (pool for result in ran.values() for pool in result.get("node_pools") or ())
+    ran = {name: result for name, result in results.items() if result and not result.get("skipped")}
+    steps = {name: _step(result, most_entries) for name, result in ran.items() if _is_worth_a_line(result)}
     connected = [result for result in ran.values() if result.get("server")] or [{}]
     # A step that failed may not have got as far as the pools.
     pauses = [result["paused"] for result in ran.values() if result.get("paused")] or [()]
@@ -36,28 +31,18 @@ def build(
         "duration": duration,
         "counts": {
             "changed": sum(step["counts"]["changed"] for step in steps.values()),
-            "waiting": _machines_waiting([ran[name] for name in steps]),
+            "waiting": len({machine for name in steps for machine in ran[name].get("waiting_machines", ())}),
             "errors": sum(step["counts"]["errors"] for step in steps.values()),
         },
-        "warnings": list(ran.get(VARIABLES, {}).get("warnings", ())),
+        "warnings": list(warnings),
         "steps": steps,
-        "pool_health": {pool["name"]: pool["health"] for pool in pools},
+        "pool_health": dict(pool_health or {}),
     }
 
 
-def _machines_waiting(results: list[Mapping[str, Any]]) -> int:
-    """A machine counts once, however many steps wait for it. A result that names none is taken at its count."""
-    named = {name for result in results for name in result.get("waiting_machines", ())}
-    unnamed = [result.get("counts", {}).get("waiting", 0) for result in results if "waiting_machines" not in result]
-    return len(named) + sum(unnamed)
-
-
-def _is_worth_a_line(name: str, result: Mapping[str, Any]) -> bool:
+def _is_worth_a_line(result: Mapping[str, Any]) -> bool:
     """A task that only reads, such as the call to EC2, shows only if it failed or warns."""
-    if name == VARIABLES:
-        return False
-    writes = name in STEPS and not STEPS[name].read_only
-    return writes or "counts" in result or bool(result.get("failed") or result.get("warnings"))
+    return "counts" in result or bool(result.get("failed") or result.get("warnings"))
 
 
 def _step(result: Mapping[str, Any], most_entries: int) -> Object:
@@ -69,13 +54,13 @@ def _step(result: Mapping[str, Any], most_entries: int) -> Object:
     return {
         "changed": bool(result.get("changed")),
         "failed": failed,
-        "msg": "Nothing to do." if result.get("skipped") else result.get("msg", ""),
+        "msg": result.get("msg", ""),
         "counts": counts,
         **{name: [_entry(entry) for entry in list(result.get(name, ()))[:most_entries]] for name in _LISTS},
         "totals": [dict(total) for total in result.get("totals", ())],
         "waiting_totals": [dict(total) for total in result.get("waiting_totals", ())],
         "warnings": list(result.get("warnings", ())),
-        **{name: [dict(entry) for entry in result[name]] for name in _EXTRAS if name in result},
+        **{name: list(result[name]) for name in _EXTRAS if name in result},
     }
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from .._common.prose import shortened, some
 from .._kubernetes.objects import Object
-from .wording import headline, label, pause_lines, rule_lines, whereabouts
+from .wording import headline, label, pause_lines, standing_lines, whereabouts
 
 _MOST_EXPLAINED = 3
 _WIDEST = 400
@@ -19,7 +19,10 @@ def lines(summary: Object) -> list[str]:
     found += pause_lines(summary.get("paused", ()))
     found += (f"warning: {shortened(warning, _WIDEST)}" for warning in summary.get("warnings", ()))
     first_to_fail: dict[str, str] = {}
+    quiet = [name for name, step in summary["steps"].items() if _is_quiet(step)]
     for name, step in summary["steps"].items():
+        if name in quiet:
+            continue
         message = shortened(step["msg"], 2 * _WIDEST)
         if step["failed"]:
             first = first_to_fail.setdefault(message, name)
@@ -29,11 +32,17 @@ def lines(summary: Object) -> list[str]:
             *_changes(step, check_mode=summary["check_mode"]),
             *_waiting(step),
             *_errors(step),
-            *rule_lines(step),
+            *standing_lines(step),
         )
         warnings = [f"warning: {warning}" for warning in step["warnings"][:_MOST_EXPLAINED]]
         found += (f"    {shortened(line, _WIDEST)}" for line in (*details, *warnings))
+    if quiet:
+        found.append(f"Nothing to change in {', '.join(quiet)}.")
     return found
+
+
+def _is_quiet(step: Object) -> bool:
+    return not (step["changed"] or step["failed"] or step["waiting"] or step["warnings"] or standing_lines(step))
 
 
 def _changes(step: Object, *, check_mode: bool) -> Iterator[str]:

@@ -20,6 +20,7 @@ from .._karpenter.sources import CLAIM_REQUIREMENTS, NODE_CLAIMS
 from .._kubernetes import conditions, objects, taints
 from .._kubernetes.conditions import UNKNOWN, Condition
 from .._kubernetes.objects import Object, edited, field
+from .._kubernetes.sources import NODES
 from .._ledger import ledger
 from . import claim_status, hosts, selection
 from .control import Control, ControlOptions, left_to
@@ -113,7 +114,7 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
             result.add(_success(fleet, claim, claims.provider_id(claim)))
         elif uid in options.errors:
             result.add(_failure(fleet, claim, options.errors[uid], launches.contested_id(claim)))
-        elif (rack is None or _has_a_host(result, fleet, rack, claim)) and _is_started(result, fleet, claim):
+        elif (rack is None or _has_a_host(result, fleet, rack, claim, may_reserve=options.uids is None)) and _is_started(result, fleet, claim):
             ready.append(claim)
     result.returned |= {"to_launch": _entries(fleet, rack, ready), "to_terminate": _orphans(fleet, rack, options)}
     result.hands_out = bool(ready or result.returned["to_terminate"])
@@ -152,12 +153,14 @@ def _review_hosts(result: Plan, fleet: Fleet, rack: Rack, retry: frozenset[str])
     result.returned["hosts_out_of_use"] = out_of_use
 
 
-def _has_a_host(result: Plan, fleet: Fleet, rack: Rack, claim: Object) -> bool:
+def _has_a_host(result: Plan, fleet: Fleet, rack: Rack, claim: Object, *, may_reserve: bool) -> bool:
     uid, subject = objects.uid(claim), claims.subject(claim)
     if host := rack.reserved_for(uid):
         if host not in rack.servers:
             result.errors[subject] = "UnknownHost", f"Its host {host} is no longer in the inventory. Put it back"
         return host in rack.servers
+    if not may_reserve:
+        return False
     host = rack.free_for(subject.node_pool)
     if host is None:
         condition = Condition(keys.LAUNCHED, UNKNOWN, NO_FREE_HOST, rack.why_none_is_free(subject.node_pool))
@@ -295,6 +298,6 @@ STEP = Step(
         **hosts.ARGUMENTS,
     },
     parse=Options.parse,
-    reads=(NODE_CLAIMS,),
+    reads=(NODE_CLAIMS, NODES),
     plan=plan,
 )

@@ -27,7 +27,7 @@ from .retirement.step import ROLLS, Roll, Round
 
 COMPLETE, INTERRUPTED = "complete", "interrupted"
 
-_RULE_KEYS = ("max_in_flight", "min_nodes", "replacement", "soak", "timeout")
+RULE_KEYS = ("max_in_flight", "min_nodes", "replacement", "soak", "timeout")
 _SEEN_EVERY = timedelta(hours=1)
 
 
@@ -43,7 +43,7 @@ class Options(NamedTuple):
     @classmethod
     def parse(cls, params: Mapping[str, Any]) -> Options:
         pools = parsing.names(params["pools"]) or frozenset()
-        keys = {key: params[key] for key in _RULE_KEYS if params[key] is not None}
+        keys = {key: params[key] for key in RULE_KEYS if params[key] is not None}
         given = rules.parse("rules", params["rules"])
         if not (pools or given):
             raise Failure("There is nothing to roll. Give roll_node_pools, or retirement_rules.")
@@ -139,7 +139,7 @@ STEP = Step(
     arguments={
         **selection.ARGUMENTS,
         **deletions.APPROVAL_ARGUMENTS,
-        **{key: {"type": "str"} for key in _RULE_KEYS},
+        **{key: {"type": "str"} for key in RULE_KEYS},
         "pools": selection.NAMES,
         "rules": {"type": "raw"},
         "accept": selection.NAMES,

@@ -1,12 +1,6 @@
 ---
-- name: Run the steps
-  ansible.builtin.import_tasks: steps.yml
-
-- name: Fail if a step failed
-  ansible.builtin.fail:
-    msg: "These steps failed: {{ _disruption_failures | join(', ') }}."
-  vars:
-    _disruption_failures: "{{ lookup('nodeops.karpenter.results', 'disruption', failed=true) | list }}"
-  when: _disruption_failures | length > 0
-  # It runs even with --skip-tags always, since ansible-core 2.16 ignores a step whose options cannot be worked out.
-  tags: ["{{ 'always' if 'always' not in ansible_skip_tags else ansible_run_tags | difference(ansible_skip_tags) }}"]
+# The step takes its options from the role's variables.
+- name: Taint the selected nodes, and release the others
+  nodeops.karpenter.disruption_taint:
+  register: disruption_result
+  tags: [disruption_taint]

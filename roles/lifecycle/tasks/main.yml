@@ -3,10 +3,5 @@
   ansible.builtin.import_tasks: steps.yml
 
 - name: Fail if a step failed
-  ansible.builtin.fail:
-    msg: "These steps failed: {{ _lifecycle_failures | join(', ') }}."
-  vars:
-    _lifecycle_failures: "{{ lookup('nodeops.karpenter.results', 'lifecycle', failed=true) | list }}"
-  when: _lifecycle_failures | length > 0
-  # It runs even with --skip-tags always, since ansible-core 2.16 ignores a step whose options cannot be worked out.
-  tags: ["{{ 'always' if 'always' not in ansible_skip_tags else ansible_run_tags | difference(ansible_skip_tags) }}"]
+  nodeops.karpenter.end_pass:
+  tags: [always]

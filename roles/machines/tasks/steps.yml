@@ -1,21 +1,16 @@
 ---
-# Launches come first, since a drain may be waiting for their room.
-- name: Launch machines
-  ansible.builtin.include_tasks:
-    file: launch.yml
-    apply:
-      tags: [launch]
-  register: machines_launch_result
-  ignore_errors: "{{ 'always' not in ansible_skip_tags }}"
-  when: _machines_have_a_selection and machines_launch_tasks | nodeops.karpenter.setting is not none
-  tags: [launch]
+# Each step takes its options from the role's variables, and one that fails stops no later one.
+- name: Keep each pool at its size
+  nodeops.karpenter.scaling:
+  register: machines_scaling_result
+  tags: [scaling]
 
-- name: Drain and terminate machines
-  ansible.builtin.include_tasks:
-    file: termination.yml
-    apply:
-      tags: [termination]
+- name: Drain the machines that are leaving
+  nodeops.karpenter.termination:
   register: machines_termination_result
-  ignore_errors: "{{ 'always' not in ansible_skip_tags }}"
-  when: _machines_have_a_selection
   tags: [termination]
+
+- name: Find the claims that need a machine
+  nodeops.karpenter.launch:
+  register: machines_launch_result
+  tags: [launch]

@@ -1,12 +1,6 @@
 ---
-- name: Run the steps
-  ansible.builtin.import_tasks: steps.yml
-
-- name: Fail if a step failed
-  ansible.builtin.fail:
-    msg: "These steps failed: {{ _repair_failures | join(', ') }}."
-  vars:
-    _repair_failures: "{{ lookup('nodeops.karpenter.results', 'repair', failed=true) | list }}"
-  when: _repair_failures | length > 0
-  # It runs even with --skip-tags always, since ansible-core 2.16 ignores a step whose options cannot be worked out.
-  tags: ["{{ 'always' if 'always' not in ansible_skip_tags else ansible_run_tags | difference(ansible_skip_tags) }}"]
+# The step takes its options from the role's variables.
+- name: Delete the claims of broken nodes
+  nodeops.karpenter.repair:
+  register: repair_result
+  tags: [repair]

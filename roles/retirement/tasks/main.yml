@@ -1,12 +1,6 @@
 ---
-- name: Run the steps
-  ansible.builtin.import_tasks: steps.yml
-
-- name: Fail if a step failed
-  ansible.builtin.fail:
-    msg: "These steps failed: {{ _retirement_failures | join(', ') }}."
-  vars:
-    _retirement_failures: "{{ lookup('nodeops.karpenter.results', 'retirement', failed=true) | list }}"
-  when: _retirement_failures | length > 0
-  # It runs even with --skip-tags always, since ansible-core 2.16 ignores a step whose options cannot be worked out.
-  tags: ["{{ 'always' if 'always' not in ansible_skip_tags else ansible_run_tags | difference(ansible_skip_tags) }}"]
+# The step takes its options from the role's variables.
+- name: Retire the nodes that are due, and follow those in flight
+  nodeops.karpenter.retirement:
+  register: retirement_result
+  tags: [retirement]

@@ -22,7 +22,7 @@ from ..._outage.flights import Flight
 from ..._outage.guard import held, warn_of_void_protections
 from .. import windows
 from ..control import Control
-from ..removals.queue import ROLL_STALLED, Authority, Queue
+from ..removals.queue import ROLL_STALLED, SETBACKS, Authority, Queue
 from ..selection import warn_of_unknown_pools
 from . import matching
 from .assessment import Assessment, Assessor, Finding
@@ -116,12 +116,9 @@ class Round:
 def plan(snapshot: Snapshot, options: Options) -> Plan:
     # With no rules, nothing of this run's depends on the ledger, so one that cannot be used is only a warning.
     fleet = Fleet(snapshot, tolerant=not options.has_rules)
-    is_in_use = fleet.ledger[flights.FLIGHTS] or options.has_rules or any(map(marks.has_any, fleet.machines))
-    result = (
-        Round(fleet, options).finish()
-        if is_in_use or fleet.ledger[ROLLS]
-        else Plan(returned={"rules": [], "in_flight": []})
-    )
+    has_entries = any((fleet.ledger[flights.FLIGHTS], fleet.ledger[ROLLS], fleet.ledger[SETBACKS]))
+    is_in_use = options.has_rules or has_entries or any(map(marks.has_any, fleet.machines))
+    result = Round(fleet, options).finish() if is_in_use else Plan(returned={"rules": [], "in_flight": []})
     if fleet.ledger.problem:
         return Plan(warnings={str(fleet.ledger.problem): []}, returned={"rules": [], "in_flight": []})
     return result
