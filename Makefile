@@ -5,7 +5,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PYTEST_ARGS ?=
 export PYTHONWARNINGS := ignore:DSA is deprecated
 
-.PHONY: help demo sandbox test lint unit integration live benchmark mutants package matrix picture clean
+.PHONY: help demo sandbox test lint unit integration live benchmark mutants package matrix reference picture clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -47,6 +47,9 @@ package: $(VENV)/.tests ## Build the collection; run galaxy-importer, antsibull-
 
 matrix: $(VENV)/.tests ## The tests on the oldest and the newest versions that we support
 	$(BIN)/python -m tests.matrix
+
+reference: $(VENV)/.tests ## Write the modules' return values and the roles' variables from their sources
+	$(BIN)/python -m tests.reference
 
 picture: $(VENV)/.tests ## Draw the README's picture of the status page again
 	$(BIN)/python -m tests.status.picture

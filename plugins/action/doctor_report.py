@@ -40,7 +40,10 @@ def _lines(findings: list[Object]) -> list[str]:
     lines = []
     for code, alike in grouped(findings, lambda finding: finding["code"]).items():
         for finding in alike[:_MOST_OF_A_CODE]:
-            lines += ["", *columns.wrapped(f"{finding['message'].rstrip('.')}.", f"{finding['severity']} {code}: ", indent=4)]
+            lines += [
+                "",
+                *columns.wrapped(f"{finding['message'].rstrip('.')}.", f"{finding['severity']} {code}: ", indent=4),
+            ]
             lines += columns.wrapped(f"{finding['cure']}.", "    ")
         if len(alike) > _MOST_OF_A_CODE:
             lines += ["", f"{len(alike) - _MOST_OF_A_CODE} more have {code}. {_JSON_PATH} saves them all."]

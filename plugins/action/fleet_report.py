@@ -30,7 +30,9 @@ class ActionModule(PassAction):
         zone = windows.parse_zone("status_time_zone", variables["status_time_zone"] or "UTC")
         paths = _fleet_files.destinations(variables, cluster)
 
-        options = (current.settings.for_role("node_info") or {}) | current.settings.around("node_info", plain(self._task.args))
+        options = (current.settings.for_role("node_info") or {}) | current.settings.around(
+            "node_info", plain(self._task.args)
+        )
         info = current.run(STEPS["node_info"], options | views.EVERY_NODE, afresh=True).result
         if info.get("failed"):
             return info

@@ -4,11 +4,8 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from ansible.vars.reserved import get_reserved_names
 
-from ..module_utils._common.prose import shortened
 from ..module_utils._kubernetes.objects import Object
 from ..plugin_utils._pass import task_files
 from ..plugin_utils._pass.action import PassAction
@@ -27,7 +24,12 @@ class ActionModule(PassAction):
         stage, job, jobs = self._task.args["stage"], self._task.args.get("job"), Jobs(current)
         raw = current.variables.raw
         if stage == "queue":
-            return {"changed": False, "add_group": "_karpenter_busy_clusters", "parent_groups": ["all"], **_host_for(current, job)}
+            return {
+                "changed": False,
+                "add_group": "_karpenter_busy_clusters",
+                "parent_groups": ["all"],
+                **_host_for(current, job),
+            }
         if stage == "close":
             jobs.close()
             return {"changed": False}
@@ -48,10 +50,17 @@ def _host_for(current: Pass, job: Object) -> Object:
     inherited = {
         name: value
         for name, value in raw["hostvars"].raw_get(current.host).items()
-        if name not in reserved and not name.startswith("inventory_") and not _is_ansibles(name) and not _is_our_result(name)
+        if name not in reserved
+        and not name.startswith("inventory_")
+        and not _is_ansibles(name)
+        and not _is_our_result(name)
     }
     own = {name: current.variables.value(name) for name in _ON_THE_CONTROLLER}
-    own |= {"_karpenter_cluster": current.host, "_karpenter_group_names": list(raw["group_names"]), "_karpenter_jobs": [job]}
+    own |= {
+        "_karpenter_cluster": current.host,
+        "_karpenter_group_names": list(raw["group_names"]),
+        "_karpenter_jobs": [job],
+    }
     name = f"{job['step']} {job['name']}" + (f" of {current.host}" if current.variables["karpenter_clusters"] else "")
     return {"add_host": {"host_name": name, "groups": ["_karpenter_machines"], "host_vars": inherited | own}}
 
@@ -61,4 +70,6 @@ def _is_ansibles(name: str) -> bool:
 
 
 def _is_our_result(name: str) -> bool:
-    return name.endswith("_result") and name.startswith(("lifecycle_", "machines_", "capacity_", "disruption_", "repair_", "retirement_"))
+    return name.endswith("_result") and name.startswith(
+        ("lifecycle_", "machines_", "capacity_", "disruption_", "repair_", "retirement_")
+    )

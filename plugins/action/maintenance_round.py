@@ -36,7 +36,9 @@ class ActionModule(PassAction):
         shelf, batch = Shelf.of_run().under("maintenance"), list(map(str, raw["ansible_play_batch"]))
         state: State | None = shelf.get("state")
         # The last batch of a play removes the state. One that is left has been cut short, or is of a play that goes on.
-        if stage == "begin" and (state is None or not all(host in state.nodes and state.is_open(host) for host in batch) or state.halt):
+        if stage == "begin" and (
+            state is None or not all(host in state.nodes and state.is_open(host) for host in batch) or state.halt
+        ):
             state = self._first_look(current)
         if state is None:
             raise Failure("Only the role maintenance can use this action.")
@@ -65,13 +67,17 @@ class ActionModule(PassAction):
         """Every host of the play is checked, whatever its batch, before the first write."""
         play = self._task.get_play()
         if str(current.variables.worked_out("strategy", play.strategy)).rpartition(".")[2] not in _LOCKSTEP:
-            raise Failure("The role maintenance takes the hosts in rounds, and so needs the strategy linear, which is the default.")
+            raise Failure(
+                "The role maintenance takes the hosts in rounds, and so needs the strategy linear, which is the default."
+            )
         current.check([], mistakes.OF_A_MAINTENANCE)
         connection, nodes, files = current.settings.connection(), {}, {}
         for host in map(str, current.variables.raw["ansible_play_hosts"]):
             variables = self._variables_of(play, host)
             if Settings(variables).connection() != connection:
-                raise Failure(f"{host} and {current.host} have different karpenter_* connection variables. Use one play for each cluster.")
+                raise Failure(
+                    f"{host} and {current.host} have different karpenter_* connection variables. Use one play for each cluster."
+                )
             from_inventory = variables.raw.get("node") if "node_claim" in variables.raw else None
             nodes[host] = str(variables["maintenance_node"] or from_inventory or host).lower()
             path = task_files.path_of(variables, _TASKS)

@@ -36,7 +36,9 @@ class ActionModule(PassAction):
             for module, result in current.results().items()
             if module not in _IN_THE_BACKGROUND or any(map(result.get, _WORTH_SAYING))
         }
-        wants_metrics = bool(variables["report_metrics_path"] or variables["report_pushgateway_url"]) and not current.check_mode
+        wants_metrics = (
+            bool(variables["report_metrics_path"] or variables["report_pushgateway_url"]) and not current.check_mode
+        )
         look = _look(current) if results and (wants_metrics or variables["report_plan_path"]) else {}
         summarize = partial(
             summary.build,
@@ -48,8 +50,13 @@ class ActionModule(PassAction):
             pool_health={pool["name"]: pool["health"] for pool in look.get("node_pools", ()) if wants_metrics},
         )
         whole, is_one_of_many = summarize(most_entries=MOST_ENTRIES), variables["karpenter_clusters"] is not None
-        outputs = {option: variables[f"report_{option}"] for option in ("json_path", "markdown_path", "metrics_path", "pushgateway_url")}
-        result = write_report.write({"summary": whole, "path_per_cluster": is_one_of_many, **outputs}, current.check_mode)
+        outputs = {
+            option: variables[f"report_{option}"]
+            for option in ("json_path", "markdown_path", "metrics_path", "pushgateway_url")
+        }
+        result = write_report.write(
+            {"summary": whole, "path_per_cluster": is_one_of_many, **outputs}, current.check_mode
+        )
         try:
             result["written"] += _save_plan(current, whole, look)
         except (Failure, OSError) as error:

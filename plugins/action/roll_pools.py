@@ -34,7 +34,12 @@ class ActionModule(PassAction):
         if current.check_mode:
             for line in preview_lines(look):
                 say(line)
-            return {"changed": bool(look["due"]), "msg": "A check run changes nothing.", "due": look["due"], "warnings": warnings}
+            return {
+                "changed": bool(look["due"]),
+                "msg": "A check run changes nothing.",
+                "due": look["due"],
+                "warnings": warnings,
+            }
 
         options["began"] = look["roll"]["began"]
         with with_the_run():

@@ -26,7 +26,11 @@ class ActionModule(PassAction):
     def act(self, current: Pass) -> Object:
         module = self._task.action.rpartition(".")[2]
         if not current.is_our_task:
-            return current.runner.run_module(module, self._task.args) if module == _EC2 else self._on_its_own(current, module)
+            return (
+                current.runner.run_module(module, self._task.args)
+                if module == _EC2
+                else self._on_its_own(current, module)
+            )
         current.ensure_checked(module)
         options = current.options(module)
         if options is None or (module == "capacity_type" and not _has_instances(current, options)):
@@ -70,6 +74,8 @@ def _in_role(current: Pass, module: str, options: Object) -> Execution:
         return Execution(current.runner.run_module(module, options), Account())
     if module == "launch" and options.get("hosts") == {}:
         group = current.variables["machines_hosts"]
-        problem = "is empty" if group in current.variables.raw["groups"] else "does not exist. Give the inventory with -i"
+        problem = (
+            "is empty" if group in current.variables.raw["groups"] else "does not exist. Give the inventory with -i"
+        )
         return refused(InvalidOption("machines_hosts", f"the inventory group {group} {problem}."))
     return current.run(STEPS[module], options)

@@ -9,7 +9,11 @@ class ModuleDocFragment:
     DOCUMENTATION = r"""
 requirements:
   - Python 3.10 or later
-  - The Python libraries C(kubernetes), C(durationpy) and C(cronsim)
+  - The Python libraries C(kubernetes), C(jsonpatch), C(durationpy) and C(cronsim)
+notes:
+  - Each connection option, and C(node_pools), C(node_classes), C(controlled_node_classes) and C(accept), can also come
+    from a variable with C(karpenter_) before its name. The task's own options win.
+  - An empty string is an error in an option that names the cluster, narrows the step or sets a limit.
 options:
   kubeconfig:
     description:
@@ -88,7 +92,7 @@ options:
     type: list
     elements: str
   node_pools:
-    description: Select by the C(karpenter.sh/nodepool) label.
+    description: Select by the C(karpenter.sh/nodepool) label. A name that looks like a mistyped pool is an error.
     type: list
     elements: str
   label_selectors:
@@ -98,6 +102,10 @@ options:
         M(nodeops.karpenter.node_info) and the inventory match the Node where there is one.
     type: list
     elements: str
+"""
+
+    CLASSES = r"""
+options:
   node_classes:
     description:
       - Work only on the claims of these node classes, each written as C(Kind) or C(group/Kind), in any letter case.
@@ -105,16 +113,75 @@ options:
       - It only narrows, and does not count as a selection where one is required.
     type: list
     elements: str
-    version_added: 1.1.0
+"""
+
+    CONTROL = r"""
+options:
   controlled_node_classes:
     description:
-      - The node classes whose claims a controller looks after. Without it, or if it is empty, Karpenter's leader Lease
-        makes every claim controlled.
-      - Claims of the groups C(eks.amazonaws.com) and C(karpenter.azure.com) are always controlled.
+      - The node classes whose claims a controller looks after. Without it, Karpenter's leader Lease makes every claim
+        controlled, even when it has lapsed.
+      - A claim that has C(karpenter.sh/nodepool-hash), or is of the group C(eks.amazonaws.com), C(karpenter.azure.com)
+        or C(kaito.sh), is always controlled.
       - An entry that is the class of no claim and no pool is an error.
     type: list
     elements: str
-    version_added: 1.1.0
+"""
+
+    ACCEPT = r"""
+options:
+  accept:
+    description:
+      - The claims or Nodes whose workloads are no longer to be waited for, or that may go although their pool's
+        replacements keep failing.
+    type: list
+    elements: str
+"""
+
+    OWNER = r"""
+options:
+  owner:
+    description:
+      - Whose run this is. A node that M(nodeops.karpenter.disruption_taint) has tainted for anyone else waits with
+        C(Held), and only an owner's own run takes its retirements further.
+      - A pass sets it from C(disruption_owner). Without it, the run is V(manual), and every such taint holds.
+    type: str
+"""
+
+    DUE = r"""
+options:
+  list_due:
+    description: Return every machine that is wanted gone, with its workloads. It reads the pods of each.
+    type: bool
+    default: false
+"""
+
+    HOSTS = r"""
+options:
+  hosts:
+    description:
+      - Maps each server's name to the pools that it may serve, or to null for any. The ledger then has which claim
+        has which server. The role sets it from C(machines_hosts).
+    type: dict
+    version_added: 2.0.0
+  launch_timeout:
+    description: How long a task file that has not reported back is taken to be still running.
+    type: str
+    default: 30m
+"""
+
+    ON_THE_CONTROLLER = r"""
+options: {}
+attributes:
+  action:
+    description: It runs on the controller, and takes its settings from the variables.
+    support: full
+  check_mode:
+    description: Writes nothing to the cluster in a check run.
+    support: full
+  diff_mode:
+    description: Has no diff of its own.
+    support: N/A
 """
 
     STEP = r"""
@@ -130,18 +197,6 @@ attributes:
     description: Takes its connection from C(group/nodeops.karpenter.k8s) in C(module_defaults).
     support: full
     membership: [nodeops.karpenter.k8s]
-notes:
-  - Every step returns the values that follow, beside its own. Only C(server) and C(context) are there if the options
-    were refused.
-  - C(server) and C(context) say which API server was reached, and through which kubeconfig context.
-  - C(counts) has the exact number of objects that are C(changed), C(waiting), in C(errors) and C(unchanged).
-  - C(changes), C(waiting) and C(errors) list up to 200 objects each, with C(kind), C(name), C(node_pool), C(reason)
-    and C(message). A change also has C(action). Any error fails the task. C(truncated) says whether a list stops short.
-  - C(totals) has the exact C(count) of changes by C(action), C(reason), C(node_pool) and C(capacity_type).
-    C(waiting_totals) has that of waiting objects by C(reason) and C(node_pool). C(waiting_machines) names them
-    all, each by its claim if it has one.
-  - C(paused) lists the pauses that are on, with C(node_pool), C(cluster), C(reason) and C(until).
-  - C(check_mode) says whether the changes were only predicted.
 """
 
     READ_ONLY = r"""
@@ -204,6 +259,18 @@ options:
     description: Rules as for O(nodeops.karpenter.retirement#module:rules). A node that is due gets C(retirement).
     type: raw
     version_added: 1.1.0
+  repair:
+    description: The options of M(nodeops.karpenter.repair), as a mapping. A node that is broken then gets C(repair).
+    type: dict
+    version_added: 2.0.0
+  owner:
+    description: As O(nodeops.karpenter.retirement#module:owner), for the rules.
+    type: str
+    version_added: 2.0.0
+  time_zone:
+    description: The zone of the times in messages, such as V(Europe/Paris). Times in fields of their own are in UTC.
+    type: str
+    version_added: 2.0.0
 """
 
     UIDS = r"""

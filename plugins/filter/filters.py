@@ -8,6 +8,9 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from ansible.errors import AnsibleFilterError
+
+from ..module_utils._common.errors import Failure
 from ..module_utils._kubernetes.objects import Object
 from ..module_utils._report import summary, text
 from ..module_utils._report.fleet.table import status_table
@@ -26,10 +29,17 @@ def summarize(
     )
 
 
+def lay_out(info: Object, cluster: str = "", explain: bool = False) -> list[str]:
+    try:
+        return status_table(info, cluster, explain)
+    except Failure as failure:
+        raise AnsibleFilterError(str(failure)) from None
+
+
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
         return {
             "summary": summarize,
             "summary_lines": text.lines,
-            "status_table": status_table,
+            "status_table": lay_out,
         }

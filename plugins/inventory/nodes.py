@@ -27,6 +27,8 @@ options:
 extends_documentation_fragment:
   - nodeops.karpenter._cluster
   - nodeops.karpenter._cluster.selection
+  - nodeops.karpenter._cluster.classes
+  - nodeops.karpenter._cluster.control
   - nodeops.karpenter._cluster.ttl
   - nodeops.karpenter._cluster.fields
   - ansible.builtin.constructed
@@ -113,7 +115,9 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
         if slips := mistakes.find(variables, mistakes.OF_A_MODULE, is_our_play=False):
             raise Failure(" ".join(slips))
         values = {option: self.get_option(option) for option in (*connect.OPTIONS, *_OPTIONS)}
-        own = {option: values[option] for name in given if (option := arguments.OPTION_OF_ALIAS.get(name, name)) in values}
+        own = {
+            option: values[option] for name in given if (option := arguments.OPTION_OF_ALIAS.get(name, name)) in values
+        }
         return values | Settings(variables).around(STEP.name, own)
 
     def _nodes(self, path: str, params: Object, *, may_be_cached: bool) -> list[Object]:

@@ -9,36 +9,16 @@ DOCUMENTATION = r"""
 module: begin_pass
 short_description: Check the variables of a playbook's run
 description:
-  - It is the first task of this collection's playbooks, and makes no request. Your own plays do not need it.
-  - It fails on what P(nodeops.karpenter.mistakes#lookup) finds, and warns of unknown variables that stop nothing.
-options:
-  roles:
-    description: Also check the task files, the retirement rules and the repair conditions that later roles will use.
-    type: bool
-    default: true
-attributes:
-  action:
-    description: It runs on the controller.
-    support: full
-  check_mode:
-    description: Only reads, so it runs the same in check mode.
-    support: full
-  diff_mode:
-    description: Changes nothing, so there is no diff.
-    support: N/A
+  - It is the first task of this collection's playbooks. It fails on a mistyped or bad variable, on a task file that cannot
+    be loaded, and on an approved plan that does not fit, before anything is written.
+  - The roles check their own variables, so your own plays do not need it.
 version_added: 1.1.0
 author: The nodeops.karpenter authors (!UNKNOWN)
+extends_documentation_fragment:
+  - nodeops.karpenter._cluster.on_the_controller
 """
 
 EXAMPLES = r"""
 - name: Stop on a mistyped variable
   nodeops.karpenter.begin_pass:
-"""
-
-RETURN = r"""
-findings:
-  description: The warnings, for the report to repeat.
-  returned: success
-  type: list
-  elements: str
 """

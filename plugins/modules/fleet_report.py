@@ -13,8 +13,7 @@ description:
     M(nodeops.karpenter.node_info).
   - It reads the fleet once, writes the files that C(status_html_path), C(status_csv_path), C(status_markdown_path)
     and C(status_json_path) name, and returns only the first C(status_limit) nodes.
-  - It also reads the variables C(status_names), C(retirement_rules), C(lifecycle_ttl), C(lifecycle_pool_ttls) and
-    C(karpenter_clusters).
+  - It also reads C(status_names), C(status_time_zone), the TTLs, and the variables of retirement and repair.
   - The files are written on the controller, in check mode too, and never count as a change. A relative path starts
     where Ansible was started.
 attributes:
@@ -30,6 +29,8 @@ author: The nodeops.karpenter authors (!UNKNOWN)
 extends_documentation_fragment:
   - nodeops.karpenter._cluster
   - nodeops.karpenter._cluster.selection
+  - nodeops.karpenter._cluster.classes
+  - nodeops.karpenter._cluster.control
   - nodeops.karpenter._cluster.read_only
 """
 
@@ -47,7 +48,7 @@ nodes:
     - The first C(status_limit) nodes, troubled ones first, as M(nodeops.karpenter.node_info) describes them.
       They have the fields that the playbook shows, but no C(events), and each verdict names at most five objects.
     - The result also has that module's C(node_pools), C(verdicts), C(paused), C(server), C(context), C(time),
-      C(total) and C(states).
+      C(total), C(states), C(karpenter), C(rules), C(rolls), and the first 50 of C(in_flight) and C(history).
   returned: success
   type: list
   elements: dict

@@ -30,6 +30,8 @@ author: The nodeops.karpenter authors (!UNKNOWN)
 extends_documentation_fragment:
   - nodeops.karpenter._cluster
   - nodeops.karpenter._cluster.selection
+  - nodeops.karpenter._cluster.classes
+  - nodeops.karpenter._cluster.control
   - nodeops.karpenter._cluster.read_only
   - nodeops.karpenter._cluster.ttl
   - nodeops.karpenter._cluster.fields
@@ -48,9 +50,40 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+server:
+  description: The API server that was reached.
+  type: str
+  returned: success
+context:
+  description: The kubeconfig context, or an empty string if none was used.
+  type: str
+  returned: success
+paused:
+  description: The pauses that are on.
+  type: list
+  elements: dict
+  contains:
+    node_pool:
+      description: The pool, or null for a pause of the cluster.
+      type: str
+    cluster:
+      description: Whether it is a pause of the cluster.
+      type: bool
+    reason:
+      description: Why.
+      type: str
+    since:
+      description: When it began, or null for an annotation.
+      type: str
+    until:
+      description: When it ends, or null.
+      type: str
+    by:
+      description: Who began it, or null for an annotation.
+      type: str
+  returned: success
 nodes:
   description: One entry for each selected Node, and for each selected NodeClaim that has none.
-  returned: success
   type: list
   elements: dict
   contains:
@@ -93,8 +126,8 @@ nodes:
       description: Whether the Node is Ready.
       type: bool
     deleting:
-      description: Whether the claim is being deleted or its instance is terminating. With no claim, whether the Node
-        is being deleted.
+      description: Whether the claim is being deleted or its instance is terminating. With no claim, whether
+        the Node is being deleted.
       type: bool
     nominated:
       description: Whether a pending pod names it in C(status.nominatedNodeName).
@@ -135,8 +168,8 @@ nodes:
       type: list
       elements: dict
     volumes:
-      description: Maps each CSI driver to the volumes C(used) and the CSINode's C(limit), which is null if there is
-        none.
+      description: Maps each CSI driver to the volumes C(used) and the CSINode's C(limit), which is null
+        if there is none.
       type: dict
     pods:
       description: Every pod bound to it, as C(namespace/name).
@@ -166,73 +199,58 @@ nodes:
       type: list
       elements: dict
     held_by_budget:
-      description: Whether it is initialized and untainted, and its pool allows no further disruption now.
+      description: Whether it is initialized and untainted, and its pool allows no further disruption
+        now.
       type: bool
     created:
-      description: >-
-        When the claim was created, or the Node if it has no claim.
+      description: When the claim was created, or the Node if it has no claim.
       type: str
-      version_added: 1.1.0
     expires:
-      description: >-
-        When the claim's C(expireAfter) runs out, or null.
+      description: When Karpenter deletes it for its C(expireAfter). Null for a claim that no controller
+        looks after.
       type: str
-      version_added: 1.1.0
     instance_type:
-      description: >-
-        The instance type label, or null.
+      description: The instance type label, or null.
       type: str
-      version_added: 1.1.0
     zone:
-      description: >-
-        The zone label, or null.
+      description: The zone label, or null.
       type: str
-      version_added: 1.1.0
     cordoned:
-      description: >-
-        Whether the Node is marked unschedulable.
+      description: Whether the Node is marked unschedulable.
       type: bool
-      version_added: 1.1.0
     drifted:
-      description: >-
-        The C(reason) of the drift and C(since) when, or null.
+      description: The C(reason) of the drift and C(since) when, or null.
       type: dict
-      version_added: 1.1.0
     reservation_ended:
-      description: >-
-        The C(time) and the C(reservationID) that M(nodeops.karpenter.capacity_type) recorded, or null.
+      description: The C(time) and the C(reservationID) that M(nodeops.karpenter.capacity_type) recorded,
+        or null.
       type: dict
-      version_added: 1.1.0
     events:
-      description: >-
-        Karpenter's latest Event for each reason, the newest first, with C(reason), C(message) and C(time).
+      description: Karpenter's latest Event for each reason, the newest first, with C(reason), C(message)
+        and C(time).
       type: list
       elements: dict
-      version_added: 1.1.0
     paused:
-      description: >-
-        The pause that holds it, with C(reason), C(until) and C(cluster), or null.
+      description: The pause that holds it, with C(reason), C(since), C(until), C(by) and C(cluster),
+        or null.
       type: dict
-      version_added: 1.1.0
     verdict:
-      description: >-
-        Why it is still here, with C(reason), C(message), C(objects), C(since) and C(until). The reason is the first
-        that applies of C(Draining), C(AwaitingVolumeDetachment), C(AwaitingTermination), C(NotManaged), C(NodeLost),
-        C(Starting), C(Blocked), C(ConsolidationDisabled), C(InUse), C(HeldByBudget), C(NoRoomForReplacement) and
-        C(Eligible). Up to 50 objects are named, each as C(Kind/name) or C(Kind/namespace/name).
+      description: Why it is still here, with C(reason), C(message), C(objects), C(since) and C(until),
+        and the C(cause) that it shares with others. The file C(docs/status.md) lists the reasons. Each
+        object is named as C(Kind/name) or C(Kind/namespace/name).
       type: dict
-      version_added: 1.1.0
     retirement:
-      description: >-
-        Only for a node that O(retirement_rules) finds due. It has C(rule), and the C(reason), C(message) and C(until)
-        of its wait. The reason is null if it would go now.
+      description: Only for a node that O(retirement_rules) finds due. It has C(rule), and the C(reason),
+        C(message) and C(until) of its wait. The reason is null if it would go now.
       type: dict
-      version_added: 1.1.0
-node_pools:
-  description:
-    - Each pool, or those in O(node_pools). With O(names) or O(label_selectors), those of the selected nodes.
-    - The figures are always for the whole pool.
+    repair:
+      description: Only for a node that O(repair) finds broken. It has the C(fault), and the C(reason)
+        and C(message) of its wait. The reason is null if it would go now.
+      type: dict
   returned: success
+node_pools:
+  description: Each pool, or those in O(node_pools). With O(names) or O(label_selectors), those of the
+    selected nodes. The figures are always for the whole pool.
   type: list
   elements: dict
   contains:
@@ -258,10 +276,11 @@ node_pools:
       description: Those that percentage budgets are taken of.
       type: int
     disrupting:
-      description: The initialized ones that are tainted, not Ready or deleting.
+      description: Those that are out of service, being tainted, not Ready, deleting or in flight.
       type: int
     allowed:
-      description: Maps each disruption reason to how many more nodes may be tainted now. Null means no limit.
+      description: Maps each disruption reason to how many more nodes may be tainted now. Null means no
+        limit.
       type: dict
     message:
       description: Why, for the reason C(Requested).
@@ -270,42 +289,156 @@ node_pools:
       description: Each budget as the NodePool has it, with C(active), C(allowed) and C(message).
       type: list
       elements: dict
+  returned: success
 verdicts:
-  description: >-
-    Equal verdicts in groups, the most pressing first, with C(reason), C(count), C(message) and the first five C(nodes).
-    It covers every selected node, whatever O(limit) is.
-  returned: if O(fields) has C(verdict)
+  description: If O(fields) has C(verdict), equal verdicts in groups, the most pressing first.
   type: list
   elements: dict
-paused:
-  description: >-
-    The pauses that are on, with C(node_pool), C(cluster), C(reason) and C(until).
+  contains:
+    reason:
+      description: The verdict.
+      type: str
+    cause:
+      description: What its nodes have in common, or null for the rest of a verdict's nodes.
+      type: str
+    count:
+      description: How many nodes, whatever O(limit) is.
+      type: int
+    message:
+      description: The same in a sentence.
+      type: str
+    nodes:
+      description: The first five.
+      type: list
+      elements: str
   returned: success
+karpenter:
+  description: With the verdicts, whether Karpenter is C(running), C(down), C(absent) or C(unknown).
+  type: str
+  returned: success
+rules:
+  description: Where each rule stands.
   type: list
   elements: dict
-server:
-  description: >-
-    The API server that was reached.
-  returned: always
-  type: str
-context:
-  description: >-
-    The kubeconfig context, or an empty string if none was used.
-  returned: always
-  type: str
+  contains:
+    name:
+      description: The rule's name.
+      type: str
+    due:
+      description: How many nodes it finds due that are not in flight.
+      type: int
+    in_flight:
+      description: How many it has in flight.
+      type: int
+    window_open:
+      description: Whether its window is open.
+      type: bool
+    next_window:
+      description: When that opens next, or null.
+      type: str
+  returned: success
+in_flight:
+  description: The nodes in flight, for any cause.
+  type: list
+  elements: dict
+  contains:
+    node:
+      description: The Node's name.
+      type: str
+    node_claim:
+      description: The claim's name.
+      type: str
+    node_pool:
+      description: The pool.
+      type: str
+    cause:
+      description: C(retirement), C(scale-down) or C(maintenance).
+      type: str
+    rule:
+      description: The rule, the pool of a scale-down, or the reason for a maintenance.
+      type: str
+    owner:
+      description: Whose place it is.
+      type: str
+    since:
+      description: When the place was taken.
+      type: str
+    stage:
+      description: C(starting), C(replacing), C(draining), C(held), C(recovering), C(soaking), C(stalled)
+        or C(called_off).
+      type: str
+    called_off_for:
+      description: The reason for which it was called off, or null.
+      type: str
+    message:
+      description: What its place waits for.
+      type: str
+    workloads:
+      description: The workloads that must be whole.
+      type: list
+      elements: str
+  returned: success
+rolls:
+  description: With the verdicts, the rolls that have begun and not ended.
+  type: list
+  elements: dict
+  contains:
+    owner:
+      description: The roll's name.
+      type: str
+    began:
+      description: When it began.
+      type: str
+    done:
+      description: How many nodes it has replaced.
+      type: int
+    total:
+      description: How many it has in all.
+      type: int
+  returned: success
+history:
+  description: With the verdicts, the latest removals, pauses and maintenances, the newest first, up to
+    O(limit).
+  type: list
+  elements: dict
+  contains:
+    time:
+      description: When.
+      type: str
+    user:
+      description: Who, as the API server knows them.
+      type: str
+    action:
+      description: What was done.
+      type: str
+    reason:
+      description: Why.
+      type: str
+    node_pool:
+      description: The pool, or null.
+      type: str
+    node_claim:
+      description: The claim, or null.
+      type: str
+    node:
+      description: The Node, or null.
+      type: str
+    provider_id:
+      description: The provider ID, or null.
+      type: str
+  returned: success
 time:
-  description: >-
-    The API server's clock when the fleet was read.
-  returned: success
+  description: The API server's clock when the fleet was read.
   type: str
+  returned: success
 total:
   description: How many nodes were selected, before O(limit).
-  returned: success
   type: int
+  returned: success
 states:
   description: How many of those are in each RV(nodes[].state).
-  returned: success
   type: dict
+  returned: success
 """
 
 from ..module_utils._ansible.module import run_step

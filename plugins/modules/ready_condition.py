@@ -26,6 +26,8 @@ author: The nodeops.karpenter authors (!UNKNOWN)
 extends_documentation_fragment:
   - nodeops.karpenter._cluster
   - nodeops.karpenter._cluster.selection
+  - nodeops.karpenter._cluster.classes
+  - nodeops.karpenter._cluster.control
   - nodeops.karpenter._cluster.step
 """
 
@@ -40,12 +42,179 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
-changes:
-  description: >-
-    The actions are C(mirrored) and, where only C(Ready) changed, C(rolled_up). The notes describe the entries.
-  returned: unless the options were refused
+server:
+  description: The API server that was reached.
+  type: str
+  returned: success
+context:
+  description: The kubeconfig context, or an empty string if none was used.
+  type: str
+  returned: success
+paused:
+  description: The pauses that are on.
   type: list
   elements: dict
+  contains:
+    node_pool:
+      description: The pool, or null for a pause of the cluster.
+      type: str
+    cluster:
+      description: Whether it is a pause of the cluster.
+      type: bool
+    reason:
+      description: Why.
+      type: str
+    since:
+      description: When it began, or null for an annotation.
+      type: str
+    until:
+      description: When it ends, or null.
+      type: str
+    by:
+      description: Who began it, or null for an annotation.
+      type: str
+  returned: success
+check_mode:
+  description: Whether the changes were only previewed.
+  type: bool
+  returned: success
+counts:
+  description: The exact numbers of objects.
+  type: dict
+  contains:
+    changed:
+      description: Those that were changed.
+      type: int
+    waiting:
+      description: Those that wait.
+      type: int
+    errors:
+      description: Those that the step failed on.
+      type: int
+    unchanged:
+      description: The other selected ones.
+      type: int
+  returned: success
+changes:
+  description: The last thing that was done to each object, for up to 200.
+  type: list
+  elements: dict
+  contains:
+    kind:
+      description: The object's kind.
+      type: str
+    name:
+      description: Its name.
+      type: str
+    node_pool:
+      description: Its pool.
+      type: str
+    node:
+      description: The Node of a claim or a pod, where there is one.
+      type: str
+    reason:
+      description: Why, in one word. The file C(docs/troubleshooting.md) lists the reasons.
+      type: str
+    message:
+      description: Why, in a sentence.
+      type: str
+    action:
+      description: One of C(mirrored), C(rolled_up).
+      type: str
+  returned: success
+waiting:
+  description: The objects that wait, up to 200.
+  type: list
+  elements: dict
+  contains:
+    kind:
+      description: The object's kind.
+      type: str
+    name:
+      description: Its name.
+      type: str
+    node_pool:
+      description: Its pool.
+      type: str
+    node:
+      description: The Node of a claim or a pod, where there is one.
+      type: str
+    reason:
+      description: Why, in one word. The file C(docs/troubleshooting.md) lists the reasons.
+      type: str
+    message:
+      description: Why, in a sentence.
+      type: str
+  returned: success
+errors:
+  description: The objects that the step failed on, up to 200. Any of them fails the task.
+  type: list
+  elements: dict
+  contains:
+    kind:
+      description: The object's kind.
+      type: str
+    name:
+      description: Its name.
+      type: str
+    node_pool:
+      description: Its pool.
+      type: str
+    node:
+      description: The Node of a claim or a pod, where there is one.
+      type: str
+    reason:
+      description: Why, in one word. The file C(docs/troubleshooting.md) lists the reasons.
+      type: str
+    message:
+      description: Why, in a sentence.
+      type: str
+  returned: success
+truncated:
+  description: Whether one of those lists stops short.
+  type: bool
+  returned: success
+totals:
+  description: The exact numbers of changes.
+  type: list
+  elements: dict
+  contains:
+    action:
+      description: The action.
+      type: str
+    reason:
+      description: The reason.
+      type: str
+    node_pool:
+      description: The pool.
+      type: str
+    capacity_type:
+      description: The capacity type.
+      type: str
+    count:
+      description: How many.
+      type: int
+  returned: success
+waiting_totals:
+  description: The exact numbers of objects that wait.
+  type: list
+  elements: dict
+  contains:
+    reason:
+      description: The reason.
+      type: str
+    node_pool:
+      description: The pool.
+      type: str
+    count:
+      description: How many.
+      type: int
+  returned: success
+waiting_machines:
+  description: All that wait, each by its claim if it has one.
+  type: list
+  elements: str
+  returned: success
 """
 
 from ..module_utils._ansible.module import run_step

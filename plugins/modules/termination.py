@@ -11,11 +11,10 @@ short_description: Drain the machines that are leaving, and release them once th
 description:
   - Adds the termination finalizer to every selected claim. A machine is leaving when its claim or its Node is being
     deleted, and each run takes it as far as it can go.
-  - It taints the Node, evicts its pods by Karpenter's rules, waits for its volumes to detach, and then returns the
+  - It taints and cordons the Node, evicts its pods by Karpenter's rules, waits for its volumes to detach, and then returns the
     machine in RV(to_terminate). Once you report it in O(terminated), it deletes the Node and removes the finalizers.
   - A machine whose provider ID another machine has too is never handed over. Its stale objects are released.
-  - It needs a selection, and writes nothing to a claim that a controller looks after, or to its Node. Karpenter's
-    Lease counts even when it has lapsed, and Leases that cannot be read are an error.
+  - It needs a selection, and writes nothing to a claim that a controller looks after, or to its Node.
   - It needs the permissions of the overlay C(deploy/kubernetes/termination).
 options:
   terminated:
@@ -28,17 +27,27 @@ options:
         again. Without it, a run never waits.
       - A drain takes at least five seconds, so without O(wait) it takes at least two runs.
     type: str
-  launch_timeout:
-    description: How long a deleted claim waits for an open attempt to launch it, before it is handed over even so.
+  run:
+    description:
+      - Names the caller's run. A server in O(hosts) that this run was given to switch off goes to no other claim until
+        the run has reported back, or O(launch_timeout) has passed.
     type: str
-    default: 30m
+    version_added: 2.0.0
+  run_has_ended:
+    description: Whether O(run) has no terminate file running any more. Nothing further is handed to it.
+    type: bool
+    default: false
+    version_added: 2.0.0
 version_added: 1.1.0
 author: The nodeops.karpenter authors (!UNKNOWN)
 extends_documentation_fragment:
   - nodeops.karpenter._cluster
   - nodeops.karpenter._cluster.selection
+  - nodeops.karpenter._cluster.classes
+  - nodeops.karpenter._cluster.control
   - nodeops.karpenter._cluster.step
   - nodeops.karpenter._cluster.uids
+  - nodeops.karpenter._cluster.hosts
 """
 
 EXAMPLES = r"""
@@ -48,43 +57,246 @@ EXAMPLES = r"""
     wait: 2m
   register: leaving
 
-- name: Release them, once they are terminated
+- name: Switch each of them off
+  ansible.builtin.command:
+    argv: [/usr/local/bin/switch-off, "{{ item.provider_id }}"]
+  loop: "{{ leaving.to_terminate }}"
+  changed_when: true
+
+- name: Release them
   nodeops.karpenter.termination:
     node_pools: [metal]
     terminated: "{{ leaving.to_terminate | map(attribute='uid') | list }}"
 """
 
 RETURN = r"""
+server:
+  description: The API server that was reached.
+  type: str
+  returned: success
+context:
+  description: The kubeconfig context, or an empty string if none was used.
+  type: str
+  returned: success
+paused:
+  description: The pauses that are on.
+  type: list
+  elements: dict
+  contains:
+    node_pool:
+      description: The pool, or null for a pause of the cluster.
+      type: str
+    cluster:
+      description: Whether it is a pause of the cluster.
+      type: bool
+    reason:
+      description: Why.
+      type: str
+    since:
+      description: When it began, or null for an annotation.
+      type: str
+    until:
+      description: When it ends, or null.
+      type: str
+    by:
+      description: Who began it, or null for an annotation.
+      type: str
+  returned: success
+check_mode:
+  description: Whether the changes were only previewed.
+  type: bool
+  returned: success
+counts:
+  description: The exact numbers of objects.
+  type: dict
+  contains:
+    changed:
+      description: Those that were changed.
+      type: int
+    waiting:
+      description: Those that wait.
+      type: int
+    errors:
+      description: Those that the step failed on.
+      type: int
+    unchanged:
+      description: The other selected ones.
+      type: int
+  returned: success
 changes:
-  description: >-
-    The actions are C(finalizer_added), C(closed), C(advanced), C(handed_over), C(node_deleted), C(released),
-    C(partly_written) and, on a Pod, C(evicted) and C(pod_deleted). The notes describe the entries.
-  returned: unless the options were refused
+  description: The last thing that was done to each object, for up to 200.
   type: list
   elements: dict
+  contains:
+    kind:
+      description: The object's kind.
+      type: str
+    name:
+      description: Its name.
+      type: str
+    node_pool:
+      description: Its pool.
+      type: str
+    node:
+      description: The Node of a claim or a pod, where there is one.
+      type: str
+    reason:
+      description: Why, in one word. The file C(docs/troubleshooting.md) lists the reasons.
+      type: str
+    message:
+      description: Why, in a sentence.
+      type: str
+    action:
+      description: One of C(finalizer_added), C(closed), C(evicted), C(pod_deleted), C(advanced), C(handed_over),
+        C(fenced), C(node_deleted), C(released), C(partly_written).
+      type: str
+  returned: success
 waiting:
-  description: >-
-    The reasons are C(Draining), C(AwaitingVolumeDetachment), C(AwaitingTermination), C(LaunchInProgress),
-    C(ProviderIDInUse), C(ProviderIDCaseDiffers), C(Paused) and C(KarpenterIsRunning).
-    The first six also have C(since), and up to 20 C(objects),
-    which are the pods, PDBs or volumes that hold the machine.
-  returned: unless the options were refused
+  description: The objects that wait, up to 200.
   type: list
   elements: dict
+  contains:
+    kind:
+      description: The object's kind.
+      type: str
+    name:
+      description: Its name.
+      type: str
+    node_pool:
+      description: Its pool.
+      type: str
+    node:
+      description: The Node of a claim or a pod, where there is one.
+      type: str
+    reason:
+      description: Why, in one word. The file C(docs/troubleshooting.md) lists the reasons.
+      type: str
+    message:
+      description: Why, in a sentence.
+      type: str
+    since:
+      description: When it began to leave.
+      type: str
+    objects:
+      description: Up to 20 of the pods, PDBs or volumes that hold it.
+      type: list
+      elements: str
+  returned: success
+errors:
+  description: The objects that the step failed on, up to 200. Any of them fails the task.
+  type: list
+  elements: dict
+  contains:
+    kind:
+      description: The object's kind.
+      type: str
+    name:
+      description: Its name.
+      type: str
+    node_pool:
+      description: Its pool.
+      type: str
+    node:
+      description: The Node of a claim or a pod, where there is one.
+      type: str
+    reason:
+      description: Why, in one word. The file C(docs/troubleshooting.md) lists the reasons.
+      type: str
+    message:
+      description: Why, in a sentence.
+      type: str
+  returned: success
+truncated:
+  description: Whether one of those lists stops short.
+  type: bool
+  returned: success
+totals:
+  description: The exact numbers of changes.
+  type: list
+  elements: dict
+  contains:
+    action:
+      description: The action.
+      type: str
+    reason:
+      description: The reason.
+      type: str
+    node_pool:
+      description: The pool.
+      type: str
+    capacity_type:
+      description: The capacity type.
+      type: str
+    count:
+      description: How many.
+      type: int
+  returned: success
+waiting_totals:
+  description: The exact numbers of objects that wait.
+  type: list
+  elements: dict
+  contains:
+    reason:
+      description: The reason.
+      type: str
+    node_pool:
+      description: The pool.
+      type: str
+    count:
+      description: How many.
+      type: int
+  returned: success
+waiting_machines:
+  description: All that wait, each by its claim if it has one.
+  type: list
+  elements: str
+  returned: success
 to_terminate:
-  description: >-
-    The drained machines, each with C(node_claim), C(uid), C(node), C(node_pool), C(provider_id) and C(addresses). What
-    is not known is null.
-  returned: success
+  description: The drained machines.
   type: list
   elements: dict
+  contains:
+    node_claim:
+      description: The claim's name, or null.
+      type: str
+    uid:
+      description: The claim's uid, by which you report back.
+      type: str
+    node_pool:
+      description: The pool, or null.
+      type: str
+    host:
+      description: Its server out of O(hosts), or null.
+      type: str
+    node:
+      description: The Node's name, or null.
+      type: str
+    provider_id:
+      description: The provider ID, or null.
+      type: str
+    addresses:
+      description: The Node's addresses.
+      type: list
+      elements: dict
+    reason:
+      description: Why it leaves.
+      type: str
+  returned: success
 leaving:
-  description: >-
-    For each C(node_pool), the C(count) of selected machines that are leaving, and for how many C(seconds) the earliest
-    has been.
-  returned: success
+  description: The selected machines that are leaving, by pool.
   type: list
   elements: dict
+  contains:
+    node_pool:
+      description: The pool.
+      type: str
+    count:
+      description: How many.
+      type: int
+    seconds:
+      description: For how long the first of them has been.
+      type: int
+  returned: success
 """
 
 from ..module_utils._ansible.module import run_step

@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ..module_utils._common.errors import Failure, InvalidOption
-from ..module_utils._common.parsing import shown
 from ..module_utils._kubernetes.objects import Object
 from ..module_utils._report.files import own_path
 from ..module_utils._report.fleet import markdown, spreadsheet

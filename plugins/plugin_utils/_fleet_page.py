@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import base64
+import gzip
 import hashlib
+import json
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
@@ -12,7 +14,6 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
-from ..module_utils._common.clock import spoken_time
 from ..module_utils._common.prose import counted
 from ..module_utils._kubernetes.objects import Object
 from ..module_utils._report.fleet import charts, packing, phrases
@@ -33,29 +34,37 @@ def render(fleet: Object, rules: Sequence[Rule]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    template = environment.get_template("page.html.j2", globals={"phrases": phrases, "counted": counted})
+    template = environment.get_template(
+        "page.html.j2", globals={"phrases": phrases, "counted": counted, "in_force": charts.in_force}
+    )
     variables = _overview(fleet, rules, now) | _inlined("style", "page.css") | _inlined("script", "page.js")
-    for level in packing.LEVELS_OF_DETAIL:
-        nodes = htmlsafe_json_dumps(packing.pack(fleet["nodes"], now, *level), separators=(",", ":"))
+    for level, is_compressed in [
+        (packing.LEVELS_OF_DETAIL[0], False),
+        *((level, True) for level in packing.LEVELS_OF_DETAIL),
+    ]:
+        nodes = _embedded(packing.pack(fleet["nodes"], now, *level), is_compressed=is_compressed)
         page = template.render(variables, nodes=nodes, is_abridged=level != packing.LEVELS_OF_DETAIL[0])
         if len(page.encode()) < _MOST_BYTES:
             break
     return page
 
 
+def _embedded(packed: Object, *, is_compressed: bool) -> Markup:
+    if not is_compressed:
+        return htmlsafe_json_dumps(packed, separators=(",", ":"))
+    compressed = gzip.compress(json.dumps(packed, separators=(",", ":")).encode(), compresslevel=6, mtime=0)
+    return htmlsafe_json_dumps(base64.b64encode(compressed).decode())
+
+
 def _overview(fleet: Object, rules: Sequence[Rule], now: datetime) -> Object:
-    pauses = [
-        pause | {"until": pause["until"] and spoken_time(phrases.moment(pause["until"]), now)}
-        for pause in fleet["paused"]
-    ]
     return {
         "fleet": fleet,
         "now": now,
-        "pauses": pause_lines(pauses),
+        "pauses": pause_lines(phrases.pauses(fleet)),
         "by_pool": charts.verdicts_by_pool(fleet["nodes"]),
         "by_age": charts.ages(fleet["nodes"], now),
         "days": charts.days(now),
-        "windows": charts.windows(fleet["node_pools"], rules, now),
+        "windows": charts.windows(fleet, rules, now),
     }
 
 

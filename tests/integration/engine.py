@@ -7,4 +7,6 @@ from ..steps import parameters
 
 
 def run(name, *, check=False, **options):
-    return {"failed": False} | execute(STEPS[name], parameters(name, **options), check_mode=check, diff_mode=True)
+    return {"failed": False} | execute(
+        STEPS[name], parameters(name, **options), check_mode=check, diff_mode=True
+    ).result

@@ -3,7 +3,7 @@
 import copy
 import re
 import threading
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from ansible_collections.nodeops.karpenter.plugins.module_utils._common.errors import Declined, RequestFailed
 
@@ -12,7 +12,7 @@ KINDS = {
     for kind in (
         *("NodeClaim", "NodePool", "Node", "Pod", "PodDisruptionBudget", "Lease", "Event", "CSINode"),
         *("PersistentVolumeClaim", "PersistentVolume", "StorageClass", "VolumeAttachment"),
-        *("ConfigMap", "SelfSubjectReview", "Deployment", "StatefulSet", "ReplicaSet"),
+        *("ConfigMap", "SelfSubjectReview", "SelfSubjectAccessReview", "Deployment", "StatefulSet", "ReplicaSet"),
     )
 }
 
@@ -24,6 +24,7 @@ class MemoryApi:
     context = ""
     user = "tester"
     concurrency = 1
+    has_replied = True
 
     def __init__(self, now, *, has_pool_crd):
         self.now = now
@@ -53,6 +54,8 @@ class MemoryApi:
         if kind == "Event":
             self.events.append((request.body["involvedObject"]["name"], request.body["reason"]))
             return request.body
+        if kind == "SelfSubjectAccessReview":
+            return {"status": {"allowed": True}}
         if kind == "SelfSubjectReview":
             return {"status": {"userInfo": {"username": self.user}}}
         obj = self.objects.get((kind, request.name))
@@ -92,10 +95,16 @@ class MemoryApi:
     def _delete(self, obj, options):
         if any(obj["metadata"][key] != value for key, value in options["preconditions"].items()):
             raise RequestFailed("conflict", 409)
-        grace = 0
+        grace, start = 0, self.now
         if obj["kind"] == "Pod":
             grace = options.get("gracePeriodSeconds", obj["spec"].get("terminationGracePeriodSeconds", 30))
-        end = (self.now + timedelta(seconds=grace)).strftime("%Y-%m-%dT%H:%M:%SZ")
+            # The grace of a second delete counts from the first.
+            if given := obj["metadata"].get("deletionGracePeriodSeconds"):
+                start = datetime.fromisoformat(obj["metadata"]["deletionTimestamp"].replace("Z", "+00:00")) - timedelta(
+                    seconds=given
+                )
+            obj["metadata"]["deletionGracePeriodSeconds"] = min(grace, given or grace)
+        end = (start + timedelta(seconds=grace)).strftime("%Y-%m-%dT%H:%M:%SZ")
         obj["metadata"]["deletionTimestamp"] = min(end, obj["metadata"].get("deletionTimestamp", end))
         return self._store(obj)
 
@@ -132,9 +141,5 @@ def _is_selected(obj, query):
     if field == "metadata.name" and obj["metadata"]["name"] != value:
         return False
     labels = obj["metadata"].get("labels", {})
-    for term in filter(None, query.get("labelSelector", "").split(",")):
-        negated, key, value = re.fullmatch(r"(!?)([\w./-]+)(?:=([\w.-]+))?", term).groups()
-        found = labels.get(key) == value if value else key in labels
-        if found == bool(negated):
-            return False
-    return True
+    wanted = re.findall(r"([\w./-]+) in \(([\w.-]+)\)", query.get("labelSelector", ""))
+    return all(labels.get(key) == value for key, value in wanted)

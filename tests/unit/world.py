@@ -14,7 +14,7 @@ from .memory import MemoryApi
 
 # A Wednesday.
 NOW = datetime(2026, 3, 4, 12, 0, tzinfo=timezone.utc)
-_NO_WRITES = ("events", "selfsubjectreviews")
+_NO_WRITES = ("events", "selfsubjectreviews", "selfsubjectaccessreviews")
 
 
 class Killed(BaseException):
@@ -102,7 +102,6 @@ class World(MemoryApi):
 
     def outcome(self, step, *, check=False, **options):
         client = Client(self)
-        client.stopwatch = self.seconds_passed
         client.wait = lambda seconds: self.pass_time(seconds=seconds)
         return prepare(step, **options).run(client, check_mode=check)
 
@@ -117,8 +116,10 @@ class World(MemoryApi):
         return False
 
     def plan(self, step, **options):
-        """The first plan, with nothing sent."""
-        return _last_plan(self.outcome(step, check=True, **options))
+        """The last plan of a check run, with all that the run would change."""
+        outcome = self.outcome(step, check=True, **options)
+        outcome.last_plan.changes = list(outcome.changes.values())
+        return _last_plan(outcome)
 
     def run(self, step, **options):
         """A whole run that must go well. Returns its last plan."""
@@ -140,7 +141,7 @@ def _describe(request):
 
 
 def actions(plan):
-    return {change.subject.name: change.action.name for change in plan.changes + plan.later}
+    return {change.subject.name: change.action.name for change in plan.changes}
 
 
 def done(outcome):

@@ -47,7 +47,9 @@ def is_empty_text(value: object) -> bool:
 
 def refuse_empty_text(name: str, value: object) -> None:
     if is_empty_text(value):
-        raise InvalidOption(name, "it is empty, as a variable that is missing would be. Give it a value, or leave it out.")
+        raise InvalidOption(
+            name, "it is empty, as a variable that is missing would be. Give it a value, or leave it out."
+        )
 
 
 def specification(step: Step[Any]) -> dict[str, Object]:

@@ -43,7 +43,9 @@ class Execution(NamedTuple):
     contact: Contact | None = None
 
 
-def execute(step: Step[Any], params: Object, *, check_mode: bool, diff_mode: bool, given: Circumstances | None = None) -> Execution:
+def execute(
+    step: Step[Any], params: Object, *, check_mode: bool, diff_mode: bool, given: Circumstances | None = None
+) -> Execution:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     given = given or Circumstances()
     try:

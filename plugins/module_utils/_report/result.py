@@ -89,7 +89,9 @@ def _what_was_done(account: Account) -> str:
     done = Counter((change.subject.kind, change.action) for change in account.changes.values() if change.action)
     if done:
         return ", ".join(
-            (action.would if account.check_mode else action.did).format("the cluster" if kind == "Cluster" else counted(count, kind))
+            (action.would if account.check_mode else action.did).format(
+                "the cluster" if kind == "Cluster" else counted(count, kind)
+            )
             for (kind, action), count in sorted(done.items())
         )
     if account.errors or account.failure:

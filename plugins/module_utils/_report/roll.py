@@ -54,7 +54,11 @@ class Watch:
             return Ending(f"The roll has stopped, with {done}. {cause}", has_failed=True)
         if roll["done"] == roll["total"]:
             left_out = sum(total["count"] for total in look["waiting_totals"] if total["reason"] == "NotInPlan")
-            return Ending(f"The roll is complete: {done}." + (f" {left_out} more are due, and not in the plan." if left_out else ""), is_complete=True)
+            return Ending(
+                f"The roll is complete: {done}."
+                + (f" {left_out} more are due, and not in the plan." if left_out else ""),
+                is_complete=True,
+            )
         due = [rule for rule in look["rules"] if rule["due"]]
         if due and not own and not any(rule["window_open"] for rule in due):
             opening = spoken_time(min(_time(rule["next_window"]) for rule in due), now)
@@ -63,7 +67,10 @@ class Watch:
         if now - self._last_moved > timedelta(seconds=roll["timeout"]) + _GRACE:
             holds = [*map(flight_line, own), *_holds(look)]
             waited = format_age(timedelta(seconds=roll["timeout"]))
-            return Ending(f"The roll has stopped, with {done}. Nothing has moved for {waited}. {some(holds, _MOST_CAUSES, separator='; ')}.", has_failed=True)
+            return Ending(
+                f"The roll has stopped, with {done}. Nothing has moved for {waited}. {some(holds, _MOST_CAUSES, separator='; ')}.",
+                has_failed=True,
+            )
         return None
 
     def _failure(self, look: Object, own: list[Object]) -> str | None:
@@ -97,7 +104,11 @@ class Watch:
 def preview_lines(look: Object) -> list[str]:
     due = look.get("due", ())
     lines = [f"{whereabouts(look)} The roll would replace {counted(len(due), 'node')}, in this order:"]
-    return lines + [f"{number}. {due_line(entry)}" for number, entry in enumerate(due, start=1)] + _holds(look, sparing="MaxInFlight")
+    return (
+        lines
+        + [f"{number}. {due_line(entry)}" for number, entry in enumerate(due, start=1)]
+        + _holds(look, sparing="MaxInFlight")
+    )
 
 
 def _own_flights(look: Object) -> list[Object]:
@@ -110,7 +121,10 @@ def _awaited(look: Object) -> str:
 
 
 def _holds(look: Object, sparing: str = "") -> list[str]:
-    alike = grouped((entry for entry in look["waiting"] if entry["reason"] != sparing), lambda entry: (entry["reason"], entry["message"]))
+    alike = grouped(
+        (entry for entry in look["waiting"] if entry["reason"] != sparing),
+        lambda entry: (entry["reason"], entry["message"]),
+    )
     return [
         f"{some([entry.get('node', entry['name']) for entry in entries])} ({reason}) - {message}"
         for (reason, message), entries in alike.items()

@@ -60,7 +60,9 @@ class Approved(NamedTuple):
         created = parse_time(str(stored.get("created")))
         if created is None or not isinstance(stored.get("server"), str):
             raise ValueError("it is damaged: it does not say when and for which server it was made")
-        taken = [one for one in _entries(stored, "changes") if one.get("action") in _TAKING_AWAY] + _entries(stored, "due")
+        taken = [one for one in _entries(stored, "changes") if one.get("action") in _TAKING_AWAY] + _entries(
+            stored, "due"
+        )
         if not all(isinstance(one.get("uid"), str) and len(one["uid"].split()) == 1 for one in taken):
             raise ValueError("it is damaged: a machine in it has no uid")
         return cls(stored["server"], created, sorted({one["uid"] for one in taken}))
@@ -72,7 +74,9 @@ class Approved(NamedTuple):
         if self.created > now + _CLOCKS_DIFFER_BY:
             raise ValueError("it is damaged: its date is in the future")
         if now - self.created > max_age:
-            raise ValueError(f"it is {format_age(now - self.created)} old, and karpenter_plan_max_age is {format_age(max_age)}")
+            raise ValueError(
+                f"it is {format_age(now - self.created)} old, and karpenter_plan_max_age is {format_age(max_age)}"
+            )
 
 
 def _entries(stored: Object, key: str) -> list[Object]:

@@ -13,7 +13,14 @@ _EXTRAS = ("rules", "in_flight", "leaving", "node_pools", "hosts_out_of_use", "w
 
 
 def build(
-    results: Mapping[str, Any], *, cluster: str, check_mode: bool, duration: float | None, most_entries: int, warnings: Sequence[str] = (), pool_health: Mapping[str, str] | None = None
+    results: Mapping[str, Any],
+    *,
+    cluster: str,
+    check_mode: bool,
+    duration: float | None,
+    most_entries: int,
+    warnings: Sequence[str] = (),
+    pool_health: Mapping[str, str] | None = None,
 ) -> Object:
     ran = {name: result for name, result in results.items() if result and not result.get("skipped")}
     steps = {name: _step(result, most_entries) for name, result in ran.items() if _is_worth_a_line(result)}

@@ -114,7 +114,9 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
             result.add(_success(fleet, claim, claims.provider_id(claim)))
         elif uid in options.errors:
             result.add(_failure(fleet, claim, options.errors[uid], launches.contested_id(claim)))
-        elif (rack is None or _has_a_host(result, fleet, rack, claim, may_reserve=options.uids is None)) and _is_started(result, fleet, claim):
+        elif (
+            rack is None or _has_a_host(result, fleet, rack, claim, may_reserve=options.uids is None)
+        ) and _is_started(result, fleet, claim):
             ready.append(claim)
     result.returned |= {"to_launch": _entries(fleet, rack, ready), "to_terminate": _orphans(fleet, rack, options)}
     result.hands_out = bool(ready or result.returned["to_terminate"])

@@ -80,7 +80,9 @@ class Pass:
             self.shelf.put("beginning", found)
         return found
 
-    def check(self, modules: list[str], prefixes: tuple[str, ...] = mistakes.OF_A_PASS, *, only_warns: bool = False) -> list[str]:
+    def check(
+        self, modules: list[str], prefixes: tuple[str, ...] = mistakes.OF_A_PASS, *, only_warns: bool = False
+    ) -> list[str]:
         """Refuse what these modules would, before the first of them has written. Returns the warnings."""
         slips = mistakes.find(self.variables, prefixes, is_our_play=self.is_in_playbook)
         problems = [] if only_warns else slips
@@ -149,7 +151,10 @@ class Pass:
     def note(self, module: str, execution: Execution) -> None:
         """The first call of a step, which replaces what an earlier use of its role left."""
         self.shelf.under("calls", module).clear()
-        self.shelf.put(("result", module), {key: value for key, value in execution.result.items() if key not in ("invocation", "diff")})
+        self.shelf.put(
+            ("result", module),
+            {key: value for key, value in execution.result.items() if key not in ("invocation", "diff")},
+        )
         self.shelf.put(("account", module), execution.account)
         if execution.outcome and self.check_mode and self.variables["report_plan_path"]:
             self.shelf.put(("changes", module), list(saved_plan.changes_of(module, execution.outcome)))
@@ -204,7 +209,9 @@ class Pass:
         except OSError as error:
             raise InvalidOption("karpenter_approved_plan", f"{path} cannot be read: {error.strerror}.") from None
         except ValueError as error:
-            raise InvalidOption("karpenter_approved_plan", f"{path} is refused, since {error}. Make a new plan.") from None
+            raise InvalidOption(
+                "karpenter_approved_plan", f"{path} is refused, since {error}. Make a new plan."
+            ) from None
         if self.is_our_task and self.has_an_end:
             self._of_connection(connection).put(("approved", path), plan.uids)
         return plan.uids
@@ -218,7 +225,9 @@ class Pass:
         if servers is None:
             hostvars = self.variables.raw["hostvars"]
             hosts = self.variables.raw["groups"].get(group, ())
-            servers = {str(host): _pools_of(self.variables, host, hostvars[host].get("machine_node_pools")) for host in hosts}
+            servers = {
+                str(host): _pools_of(self.variables, host, hostvars[host].get("machine_node_pools")) for host in hosts
+            }
             self.shelf.put("servers", servers)
         return servers
 

@@ -89,7 +89,9 @@ class Jobs:
         try:
             named = parse_provider_id(uid, provider_id or hosts.provider_id(job.machine["host"]))
         except InvalidOption:
-            return self.fail(step, uid, "The fact machine_provider_id must be one word, such as metal://rack-1/server-7")
+            return self.fail(
+                step, uid, "The fact machine_provider_id must be one word, such as metal://rack-1/server-7"
+            )
         self._pass.shelf.under("launched", named.lower()).put(uid, ("NodeClaim", job.name))
         return self._record_launch(job, named, launched={uid: named})
 
@@ -126,7 +128,13 @@ class Jobs:
             return False
         # No later pass can find this machine, so not even a pause holds it back. It has never served.
         known = {key: job.machine[key] for key in ("node_claim", "uid", "node_pool", "host")}
-        machine = {**known, "node": None, "addresses": [], "provider_id": orphans[0]["provider_id"], "reason": hosts.CLAIM_GONE}
+        machine = {
+            **known,
+            "node": None,
+            "addresses": [],
+            "provider_id": orphans[0]["provider_id"],
+            "reason": hosts.CLAIM_GONE,
+        }
         if self._pass.variables[TASK_FILES[TERMINATION]] is None:
             self._note_left_over(job, "machines_terminate_tasks is not set")
             return False
@@ -168,7 +176,11 @@ class Jobs:
 
     def _note_neighbours(self, execution: Execution) -> None:
         snapshot = execution.outcome.last_snapshot if execution.outcome else None
-        if snapshot is None or not (snapshot.has(sources.NODE_CLAIMS) and snapshot.has(NODES)) or execution.account.failure:
+        if (
+            snapshot is None
+            or not (snapshot.has(sources.NODE_CLAIMS) and snapshot.has(NODES))
+            or execution.account.failure
+        ):
             return
         neighbours: Neighbours = defaultdict(set)
         for node in snapshot.read(NODES):

@@ -131,7 +131,11 @@ def _unheeded(variables: Variables, names: set[str]) -> Iterator[str]:
     for name in ("context", "kubeconfig"):
         if name in names and ours.isdisjoint(_NAMING):
             yield f"The variable {name} has no effect. Did you mean karpenter_{name}?"
-    if "dry_run" in names and boolean(str(variables.raw["dry_run"]), strict=False) and not variables.raw.get("ansible_check_mode"):
+    if (
+        "dry_run" in names
+        and boolean(str(variables.raw["dry_run"]), strict=False)
+        and not variables.raw.get("ansible_check_mode")
+    ):
         yield "The variable dry_run has no effect. Did you mean --check?"
 
 

@@ -54,7 +54,9 @@ class Rounds:
     def survey(self, hosts: list[str], *, is_first: bool = False) -> Object:
         result = self._run(SURVEY, hosts, DRAINED, may_have_gone=not is_first).result
         if result.get("failed"):
-            raise Failure(result["msg"].replace("Invalid names:", "A host of the play has no Node (see maintenance_node):"))
+            raise Failure(
+                result["msg"].replace("Invalid names:", "A host of the play has no Node (see maintenance_node):")
+            )
         return result
 
     def plan(self, batch: list[str]) -> list[list[str]]:
@@ -65,7 +67,9 @@ class Rounds:
         if state.halt or not hosts:
             return []
         survey, host_of = self.survey(hosts), {state.nodes[host]: host for host in hosts}
-        abandoned = [place for place in survey["places"] if place["owner"] != state.owner and (place["failure"] or self._force)]
+        abandoned = [
+            place for place in survey["places"] if place["owner"] != state.owner and (place["failure"] or self._force)
+        ]
         if elsewhere := [place for place in abandoned if place["node"] not in host_of]:
             state.halt = self._why_not_yet(elsewhere[0])
             return []
@@ -106,7 +110,9 @@ class Rounds:
             else:
                 state.failed[host] = node["message"]
                 state.out += [host] if node["state"] == states.GIVEN_BACK else []
-                state.halt = state.halt or ("" if node["reason"] != "NotDrained" or node["state"] == states.GIVEN_BACK else node["message"])
+                state.halt = state.halt or (
+                    "" if node["reason"] != "NotDrained" or node["state"] == states.GIVEN_BACK else node["message"]
+                )
         state.out += drained
         if drained:
             state.tried = []
@@ -130,7 +136,9 @@ class Rounds:
                 state.done += [] if host in state.failed else [host]
                 continue
             state.failed[host] = nodes[host]["message"] if host in nodes else execution.result["msg"]
-            state.halt = state.halt or f"Node {state.nodes[host]} keeps its place. Mend it, and run again with --limit {host}"
+            state.halt = (
+                state.halt or f"Node {state.nodes[host]} keeps its place. Mend it, and run again with --limit {host}"
+            )
         say(f"{len(state.done)} of {counted(len(state.nodes), 'host')} done.")
 
     def summary(self) -> list[str]:
@@ -147,7 +155,9 @@ class Rounds:
 
     def _give_up(self, hosts: list[str]) -> None:
         """The server has refused something. Whatever has a place says so, so that the next run may take it over."""
-        self._run(STEP, hosts, RETURNED, failures={self._state.nodes[host]: self._state.halt for host in hosts}, force=False)
+        self._run(
+            STEP, hosts, RETURNED, failures={self._state.nodes[host]: self._state.halt for host in hosts}, force=False
+        )
 
     def _why_not_yet(self, place: Object) -> str:
         host = next((host for host, node in self._state.nodes.items() if node == place["node"]), place["node"])
@@ -170,7 +180,9 @@ class Rounds:
             "state": wanted,
             "owner": state.owner,
         }
-        execution = current.runner.run(step, options, Circumstances(observer=self._tell), **{"is_round": True, "may_have_gone": True, **private})
+        execution = current.runner.run(
+            step, options, Circumstances(observer=self._tell), **{"is_round": True, "may_have_gone": True, **private}
+        )
         self.changed = self.changed or execution.account.has_written
         if execution.outcome:
             self._tell(execution.outcome.last_plan)

@@ -33,7 +33,9 @@ class Runner:
         self.is_here = always_here or self._is_plainly_local()
         _anchor_kubeconfig_variables()
 
-    def run(self, step: Step[Any], given: Mapping[str, Any], circumstances: Circumstances | None = None, **private: Any) -> Execution:
+    def run(
+        self, step: Step[Any], given: Mapping[str, Any], circumstances: Circumstances | None = None, **private: Any
+    ) -> Execution:
         """`private` has options that the step's module lacks."""
         if not self.is_here:
             result = self.run_module(step.name, given)
@@ -44,7 +46,9 @@ class Runner:
             return refused(failure)
         # A local module runs in the playbook's folder, and relative paths start there.
         with with_the_run(), _working_in(self._action._loader.get_basedir()):
-            execution = execute(step, params | private, check_mode=self._task.check_mode, diff_mode=self._task.diff, given=circumstances)
+            execution = execute(
+                step, params | private, check_mode=self._task.check_mode, diff_mode=self._task.diff, given=circumstances
+            )
         result = {**execution.result, "invocation": invocation}
         if not result.get("warnings"):
             result.pop("warnings", None)

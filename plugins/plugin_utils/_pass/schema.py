@@ -50,12 +50,15 @@ BINDINGS = {
     "upkeep": {},
     "registration": _DEFERRING | _named("lifecycle", "missing_taint", "sync_startup_taints"),
     "initialization": _DEFERRING,
-    "liveness": _DEFERRING | _TTLS | _named("lifecycle", "launch_ttl", "initialization_ttl", "pool_initialization_ttls", "max_deletions"),
+    "liveness": _DEFERRING
+    | _TTLS
+    | _named("lifecycle", "launch_ttl", "initialization_ttl", "pool_initialization_ttls", "max_deletions"),
     "ready_condition": _LIFECYCLE | _named("lifecycle", "roll_up"),
     "ec2_capacity_info": _named("capacity_ec2", "cluster_name", "region", "profile"),
     "capacity_type": _named("capacity", "instances"),
     "disruption_taint": _named("disruption", *_SELECTION, "owner", "reason", "key", "force", "defer_to_karpenter"),
-    "repair": _OWNER | _named("repair", *_SELECTION, "conditions", "missing_node_ttl", "max_unhealthy", "drain_timeout"),
+    "repair": _OWNER
+    | _named("repair", *_SELECTION, "conditions", "missing_node_ttl", "max_unhealthy", "drain_timeout"),
     "retirement": _OWNER | _named("retirement", "rules"),
     "scaling": _OWNER | {"node_pools": "machines_node_pools", "enabled": "machines_scaling"},
     "termination": _MACHINES | _named("machines", "wait"),
@@ -65,7 +68,14 @@ BINDINGS = {
     "node_info": _OWNER | _TTLS | _named("status", "names", "time_zone") | {"retirement_rules": "retirement_rules"},
     "doctor": {"retirement_rules": "retirement_rules"},
 }
-_KINDS = {"bool": Kind.FLAG, "int": Kind.NUMBER, "path": Kind.PATH, "list": Kind.LIST, "dict": Kind.MAPPING, "raw": Kind.DATA}
+_KINDS = {
+    "bool": Kind.FLAG,
+    "int": Kind.NUMBER,
+    "path": Kind.PATH,
+    "list": Kind.LIST,
+    "dict": Kind.MAPPING,
+    "raw": Kind.DATA,
+}
 
 
 def options_of(module: str) -> dict[str, Object]:

@@ -68,14 +68,20 @@ class Settings:
             shared["within_pools"] = shared.pop("node_pools", None)
             own = {"exclusive": True, **({} if own.keys() & _SELECTION else {"names": []}), **own}
         elif "node_pools" in own and "node_pools" in shared:
-            own["node_pools"] = sorted((parsing.names(own["node_pools"]) or set()) & (parsing.names(shared["node_pools"]) or set()))
+            own["node_pools"] = sorted(
+                (parsing.names(own["node_pools"]) or set()) & (parsing.names(shared["node_pools"]) or set())
+            )
         options = shared | own | self._of_other_roles(module)
         return {option: value for option, value in options.items() if value is not None}
 
     def in_our_words(self, module: str, message: str) -> str:
         """A step complains of its option, and the user has set a variable."""
         names = CONNECTION | SHARED | {"within_pools": SHARED["node_pools"]}
-        names |= {option: name for option, name in BINDINGS.get(module, {}).items() if option not in SHARED or self.variables.raw.get(name) is not None}
+        names |= {
+            option: name
+            for option, name in BINDINGS.get(module, {}).items()
+            if option not in SHARED or self.variables.raw.get(name) is not None
+        }
         return re.sub(r"^Invalid (\w+)", lambda found: f"Invalid {names.get(found[1], found[1])}", message)
 
     def _bound(self, bindings: Mapping[str, str]) -> Object:
@@ -97,7 +103,9 @@ class Settings:
             return bool(own.keys() & {"conditions", "missing_node_ttl"})
         if module == "scaling":
             if own.get("enabled") and "node_pools" not in own:
-                raise InvalidOption("machines_scaling", "it keeps whole pools at their size. Name them in machines_node_pools.")
+                raise InvalidOption(
+                    "machines_scaling", "it keeps whole pools at their size. Name them in machines_node_pools."
+                )
             return "node_pools" in own
         if module in ("launch", "termination"):
             has_file = module == "termination" or variables["machines_launch_tasks"] is not None

@@ -93,7 +93,9 @@ def _check(path: str, loader: DataLoader, skipped_tags: set[str], seen: set[str]
         included = str(args.get("_raw_params") or args.get("file") or "{{")
         if action.rpartition(".")[2] in _INCLUDES and "{{" not in included:
             _refuse_skipped(path, args.get("apply") or {}, skipped_tags)
-            inner = _found(included, os.path.dirname(path), os.path.join(os.path.dirname(path), "tasks"), loader.get_basedir())
+            inner = _found(
+                included, os.path.dirname(path), os.path.join(os.path.dirname(path), "tasks"), loader.get_basedir()
+            )
             if os.path.realpath(inner) not in seen:
                 _check(inner, loader, skipped_tags, seen)
 
@@ -101,12 +103,19 @@ def _check(path: str, loader: DataLoader, skipped_tags: set[str], seen: set[str]
 def _refuse_skipped(path: str, entry: Mapping[str, Any], skipped_tags: set[str]) -> None:
     """A file that was run in part would pass for one that has succeeded."""
     tags = entry.get("tags") or []
-    own = {tag.strip() for tag in (tags.split(",") if isinstance(tags, str) else map(str, tags if isinstance(tags, list) else [tags]))}
+    own = {
+        tag.strip()
+        for tag in (tags.split(",") if isinstance(tags, str) else map(str, tags if isinstance(tags, list) else [tags]))
+    }
     if skipped := (own - {"never"}) & skipped_tags:
-        raise ValueError(f"--skip-tags {min(skipped)} would skip a task of {path}. Leave that tag out, or skip the role.")
+        raise ValueError(
+            f"--skip-tags {min(skipped)} would skip a task of {path}. Leave that tag out, or skip the role."
+        )
 
 
-def _tasks(path: str, entries: list[Any], inherited: list[str], skipped_tags: set[str]) -> Iterator[tuple[Any, list[str]]]:
+def _tasks(
+    path: str, entries: list[Any], inherited: list[str], skipped_tags: set[str]
+) -> Iterator[tuple[Any, list[str]]]:
     """Each task, with the collections that it and its blocks name."""
     for entry in entries:
         if not isinstance(entry, Mapping) or "hosts" in entry:

@@ -30,7 +30,11 @@ class Variables:
         variable, value = VARIABLES[name], self.value(name)
         if variable.is_bound:
             arguments.refuse_empty_text(name, value)
-        return None if is_blank(value) else _CONVERTERS[variable.kind](name, value.strip() if isinstance(value, str) else value)
+        return (
+            None
+            if is_blank(value)
+            else _CONVERTERS[variable.kind](name, value.strip() if isinstance(value, str) else value)
+        )
 
     def check(self, names: Iterable[str]) -> None:
         for name in names:

@@ -1,61 +1,33 @@
 ---
-# Every type is raw, because a typed spec refuses or mangles what -e and AWX surveys deliver.
+# Written by `make reference`. Every type is raw, because -e and AWX surveys deliver text.
 argument_specs:
   main:
-    short_description: Keep the disruption taint on exactly the selected nodes
-    version_added: 1.0.0
+    short_description: Keep the disruption taint on the selected nodes
     author: The nodeops.karpenter authors
-    description: Every variable may be given as a string, and a blank one is unset.
     options:
       disruption_names:
         type: raw
-        description: Select these Nodes or NodeClaims, as a list or separated by commas or line breaks.
+        description: The Nodes or claims to taint.
       disruption_node_pools:
         type: raw
-        description: Select these pools.
+        description: The pools to taint.
       disruption_label_selectors:
         type: raw
-        description: Select Nodes by these label selectors, as a list or one a line.
+        description: The selectors that a Node must match to be tainted.
       disruption_owner:
         type: raw
-        default: reconcile
-        description: Whose taints this role releases. Give each schedule its own.
-      disruption_reason:
-        type: raw
-        description: >-
-          Decides which budgets apply. V(Requested) if unset. See O(nodeops.karpenter.disruption_taint#module:reason).
+        description: 'Whose taints and retirements these are. Give each schedule its own owner. Default:
+          C(reconcile).'
       disruption_key:
         type: raw
-        description: >-
-          The taint's key. V(karpenter.sh/disrupted) if unset. See O(nodeops.karpenter.disruption_taint#module:key).
+        description: 'The taint''s key. Beside Karpenter, give one of your own. Default: C(karpenter.sh/disrupted).'
+      disruption_reason:
+        type: raw
+        description: 'Which budgets apply: all of them, or those for C(Drifted), C(Empty) or C(Underutilized).
+          Default: C(Requested).'
       disruption_force:
         type: raw
-        description: >-
-          Whether to skip the guard. False if unset. See O(nodeops.karpenter.disruption_taint#module:force).
+        description: 'Whether to go past blockers and budgets. Default: C(false).'
       disruption_defer_to_karpenter:
         type: raw
-        description: >-
-          Whether to refuse the default taint beside a running Karpenter. True if unset. See
-          O(nodeops.karpenter.disruption_taint#module:defer_to_karpenter).
-      karpenter_kubeconfig:
-        type: raw
-        description: >-
-          The path of a kubeconfig. See P(nodeops.karpenter.connection#lookup) for the other connection variables.
-      karpenter_context:
-        type: raw
-        description: The kubeconfig context to use.
-      karpenter_node_pools:
-        type: raw
-        description: The pools that the whole pass is limited to.
-      karpenter_node_classes:
-        type: raw
-        version_added: 1.1.0
-        description: The node classes that the whole pass is limited to.
-      karpenter_controlled_node_classes:
-        type: raw
-        version_added: 1.1.0
-        description: The node classes whose claims a controller looks after, in place of Karpenter's Lease.
-      karpenter_strict:
-        type: raw
-        version_added: 1.1.0
-        description: Whether an unknown variable with one of our prefixes stops the run. If unset, it gets a warning.
+        description: 'With C(false), the default key is allowed on controlled nodes too. Default: C(true).'

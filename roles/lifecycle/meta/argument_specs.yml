@@ -1,84 +1,48 @@
 ---
-# Every type is raw, because a typed spec refuses or mangles what -e and AWX surveys deliver.
+# Written by `make reference`. Every type is raw, because -e and AWX surveys deliver text.
 argument_specs:
   main:
-    short_description: Register, initialize and time out NodeClaims, and mirror their Nodes' readiness
-    version_added: 1.0.0
+    short_description: Register and initialize nodes, enforce their time limits, and mirror their readiness
     author: The nodeops.karpenter authors
-    description: Every variable may be given as a string, and a blank one is unset.
     options:
       lifecycle_ttl:
         type: raw
-        description: How long a claim has to register. 15m if unset. See O(nodeops.karpenter.liveness#module:ttl).
+        description: 'How long a claim has to register before it is deleted. Default: C(15m), for claims
+          with no controller.'
       lifecycle_pool_ttls:
         type: raw
-        description: >-
-          Each pool's own TTL, as a mapping or as C(gpu=30m, default=5m). See
-          O(nodeops.karpenter.liveness#module:pool_ttls).
+        description: Each pool's own TTL, as in C(gpu=30m,web=5m).
       lifecycle_launch_ttl:
         type: raw
-        description: >-
-          How long a claim has to launch. Off if unset. See O(nodeops.karpenter.liveness#module:launch_ttl).
+        description: 'How long a claim has to launch before it is deleted. Default: Off.'
       lifecycle_initialization_ttl:
         type: raw
-        description: >-
-          How long a registered claim has to initialize. Off if unset. See
-          O(nodeops.karpenter.liveness#module:initialization_ttl).
+        description: 'How long a registered claim has to initialize before it is deleted. Default: Off.'
       lifecycle_pool_initialization_ttls:
         type: raw
-        version_added: 1.1.0
-        description: Each pool's own time to initialize, in the form of O(lifecycle_pool_ttls).
+        description: Each pool's own time to initialize, as in C(gpu=45m).
       lifecycle_max_deletions:
         type: raw
-        description: >-
-          The most claims to delete in one pass. 100 if unset. See O(nodeops.karpenter.liveness#module:max_deletions).
+        description: 'The most claims that C(liveness) deletes in one pass. Default: C(100).'
       lifecycle_missing_taint:
         type: raw
-        description: >-
-          V(register), if unset, or V(reject). See O(nodeops.karpenter.registration#module:missing_taint).
+        description: 'Whether to C(register) or C(reject) a Node that joined without the unregistered
+          taint. Default: C(register).'
       lifecycle_sync_startup_taints:
         type: raw
-        description: >-
-          Whether to copy startup taints onto the Node. True if unset. See
-          O(nodeops.karpenter.registration#module:sync_startup_taints).
-      lifecycle_defer_to_karpenter:
-        type: raw
-        description: >-
-          Whether to leave registration and initialization to a running Karpenter. True if unset. See
-          O(nodeops.karpenter.registration#module:defer_to_karpenter).
+        description: 'Whether a claim''s startup taints are copied onto its Node. Default: C(true).'
       lifecycle_roll_up:
         type: raw
-        description: >-
-          Whether C(Ready) depends on C(NodeReady). False if unset. See
-          O(nodeops.karpenter.ready_condition#module:roll_up).
+        description: 'Whether a claim''s C(Ready) also depends on C(NodeReady). Default: C(false).'
+      lifecycle_defer_to_karpenter:
+        type: raw
+        description: 'With C(false), the role treats no claim as controlled. Default: C(true).'
       lifecycle_names:
         type: raw
-        description: Select these Nodes or NodeClaims, as a list or separated by commas or line breaks.
+        description: 'Only these Nodes or claims are worked on. Default: Every claim.'
       lifecycle_node_pools:
         type: raw
-        description: Select these pools, within O(karpenter_node_pools).
+        description: 'Only these pools are worked on. Default: Every pool.'
       lifecycle_label_selectors:
         type: raw
-        description: Select NodeClaims by these label selectors, as a list or one a line.
-      karpenter_kubeconfig:
-        type: raw
-        description: >-
-          The path of a kubeconfig. See P(nodeops.karpenter.connection#lookup) for the other connection variables.
-      karpenter_context:
-        type: raw
-        description: The kubeconfig context to use.
-      karpenter_node_pools:
-        type: raw
-        description: The pools that the whole pass is limited to.
-      karpenter_node_classes:
-        type: raw
-        version_added: 1.1.0
-        description: The node classes that the whole pass is limited to.
-      karpenter_controlled_node_classes:
-        type: raw
-        version_added: 1.1.0
-        description: The node classes whose claims a controller looks after, in place of Karpenter's Lease.
-      karpenter_strict:
-        type: raw
-        version_added: 1.1.0
-        description: Whether an unknown variable with one of our prefixes stops the run. If unset, it gets a warning.
+        description: Only claims that match all of these selectors are worked on.

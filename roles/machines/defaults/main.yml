@@ -1,9 +1,12 @@
 ---
-# "" is unset. meta/argument_specs.yml says what each one means.
-machines_names: ""
-machines_node_pools: ""
-machines_label_selectors: ""
-machines_launch_tasks: ""
-machines_terminate_tasks: ""
-machines_wait: ""
-machines_launch_timeout: ""
+# Written by `make reference`. Each is unset, and docs/variables.md says what that means.
+machines_node_pools:
+machines_names:
+machines_label_selectors:
+machines_scaling:
+machines_hosts:
+machines_retry_hosts:
+machines_launch_tasks:
+machines_terminate_tasks:
+machines_wait:
+machines_launch_timeout:

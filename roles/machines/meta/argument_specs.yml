@@ -1,56 +1,41 @@
 ---
-# Every type is raw, because a typed spec refuses or mangles what -e and AWX surveys deliver.
+# Written by `make reference`. Every type is raw, because -e and AWX surveys deliver text.
 argument_specs:
   main:
-    short_description: Launch, drain and terminate machines through your own task files
-    version_added: 1.1.0
+    short_description: Scale pools, and launch, drain and terminate their machines through your own task
+      files
     author: The nodeops.karpenter authors
-    description: Every variable may be given as a string, and a blank one is unset.
     options:
-      machines_names:
-        type: raw
-        description: Select these Nodes or NodeClaims, as a list or separated by commas or line breaks.
       machines_node_pools:
         type: raw
-        description: Select these pools, within O(karpenter_node_pools).
+        description: The pools whose machines you provide.
+      machines_names:
+        type: raw
+        description: The Nodes or claims whose machines you provide.
       machines_label_selectors:
         type: raw
-        description: Select NodeClaims by these label selectors, as a list or one a line.
+        description: The selectors that those claims match.
+      machines_scaling:
+        type: raw
+        description: 'Whether each of those pools is kept at its C(spec.replicas). Default: C(false).'
+      machines_hosts:
+        type: raw
+        description: The inventory group of the servers. The host variable C(machine_node_pools) limits
+          one to some pools.
+      machines_retry_hosts:
+        type: raw
+        description: The servers whose failures are to be forgotten.
       machines_launch_tasks:
         type: raw
-        description: >-
-          A task file that makes the machine for the claim in C(machine), and sets the fact C(machine_provider_id). With
-          none, nothing is launched.
+        description: The task file that makes a machine. Without it, nothing is launched.
       machines_terminate_tasks:
         type: raw
-        description: >-
-          A task file that terminates the machine in C(machine). With none, machines are drained and then wait.
+        description: The task file that terminates a machine. Without it, machines are drained and then
+          wait.
       machines_wait:
         type: raw
-        description: >-
-          How long one pass waits for drains. It does not wait if unset. See
-          O(nodeops.karpenter.termination#module:wait).
+        description: 'How long one pass keeps going while a machine drains. Default: No wait.'
       machines_launch_timeout:
         type: raw
-        description: >-
-          How long a deleted claim waits for its launch. 30m if unset. See
-          O(nodeops.karpenter.termination#module:launch_timeout).
-      karpenter_kubeconfig:
-        type: raw
-        description: >-
-          The path of a kubeconfig. See P(nodeops.karpenter.connection#lookup) for the other connection variables.
-      karpenter_context:
-        type: raw
-        description: The kubeconfig context to use.
-      karpenter_node_pools:
-        type: raw
-        description: The pools that the whole pass is limited to.
-      karpenter_node_classes:
-        type: raw
-        description: The node classes that the whole pass is limited to.
-      karpenter_controlled_node_classes:
-        type: raw
-        description: The node classes whose claims a controller looks after, in place of Karpenter's Lease.
-      karpenter_strict:
-        type: raw
-        description: Whether an unknown variable with one of our prefixes stops the run. If unset, it gets a warning.
+        description: 'How long a task file that has not reported back is taken to be still running. Default:
+          C(30m).'

@@ -1,8 +1,9 @@
 ---
-# "" is unset. meta/argument_specs.yml says what each one means.
-report_fail_on_drift: false
-report_cluster: ""
-report_json_path: ""
-report_markdown_path: ""
-report_metrics_path: ""
-report_pushgateway_url: ""
+# Written by `make reference`. Each is unset, and docs/variables.md says what that means.
+report_json_path:
+report_markdown_path:
+report_plan_path:
+report_metrics_path:
+report_pushgateway_url:
+report_cluster:
+report_fail_on_drift:

@@ -1,3 +1,3 @@
 ---
-# "" is unset. meta/argument_specs.yml says what each one means.
-retirement_rules: ""
+# Written by `make reference`. Each is unset, and docs/variables.md says what that means.
+retirement_rules:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from ..._common.clock import spoken_time
+from ..._common.clock import for_reader, spoken_date
 from ..._common.grouping import grouped
 from ..._common.prose import counted, some
 from ..._karpenter import budgets
@@ -83,8 +83,8 @@ def _bar(label: str, nodes: list[Object], full: int) -> Bar:
 
 
 def days(now: datetime) -> list[Segment]:
-    """The days of the coming week in UTC, of which the first and the last are parts."""
-    midnight = now.replace(hour=0, minute=0, second=0)
+    """The days of the coming week in the reader's zone, of which the first and the last are parts."""
+    midnight = for_reader(now).replace(hour=0, minute=0, second=0)
     starts = [midnight + timedelta(days=number) for number in range(8)]
     return [
         _segment(max(start, now), min(start + timedelta(days=1), now + _WEEK), now, f"{start:%a} {start.day}")
@@ -92,19 +92,54 @@ def days(now: datetime) -> list[Segment]:
     ]
 
 
-def windows(pools: list[Object], rules: Sequence[Rule], now: datetime) -> list[Timeline]:
-    timelines = [_timeline("rule", f"Rule {rule.name} may retire nodes", rule.window, now) for rule in rules]
+def windows(fleet: Object, rules: Sequence[Rule], now: datetime) -> list[Timeline]:
+    pools = fleet["node_pools"]
+    timelines = [_of_rule(rule, fleet, now) for rule in rules]
     for (limit, schedule, duration), owners in grouped(_scheduled_budgets(pools), lambda pair: pair[1]).items():
-        label = f"Pool {some([name for name, _budget in owners], 3)}: {limit}"
-        try:
-            window = budgets.window({"schedule": schedule, "duration": duration})
-        except ValueError as error:
-            whole_week = _timeline("budget", label, None, now)
-            timelines.append(whole_week._replace(note=f"It cannot be read, and so allows nothing: {error}"))
-        else:
-            # Karpenter reads a schedule that never fires as always active.
-            timelines.append(_timeline("budget", label, window if window and window.next_opening(now) else None, now))
+        names = [name for name, _budget in owners]
+        label = f"Pool {some(names, 3)}: {limit}" if len(names) <= 3 else f"{len(names)} pools, listed below: {limit}"
+        spec = {"schedule": schedule, "duration": duration}
+        timelines.append(_timeline("budget", label, _window_of(spec, now), now)._replace(note=in_force(spec, now)))
     return timelines
+
+
+def in_force(budget: Object, now: datetime) -> str:
+    """When a budget with a schedule next opens and closes."""
+    if not (budget.get("schedule") or budget.get("duration")):
+        return ""
+    window = _window_of(budget, now)
+    return _next_span(window, now) if window else "Always, since its schedule cannot be read or never comes"
+
+
+def _window_of(budget: Object, now: datetime) -> Window | None:
+    try:
+        window = budgets.window(budget)
+    except ValueError:
+        return None
+    return window if window and window.next_opening(now) else None
+
+
+def _of_rule(rule: Rule, fleet: Object, now: datetime) -> Timeline:
+    timeline = _timeline("rule", f"Rule {rule.name} may retire nodes", rule.window, now)
+    pools = {
+        pool["name"] for pool in fleet["node_pools"] if rule.selection._replace(names=None).admits((), pool["name"])
+    }
+    over_it = [pause for pause in fleet["paused"] if pause["cluster"] or pause["node_pool"] in pools]
+    if not over_it:
+        return timeline
+    paused = {pause["node_pool"] for pause in over_it}
+    if None not in paused and paused < pools:
+        return timeline._replace(note=f"Paused in pool {some(sorted(paused))}. Elsewhere: {timeline.note}")
+    ends = [moment(pause["until"]) for pause in over_it if pause["until"]]
+    end = max(ends) if len(ends) == len(over_it) else None
+    share = 100 * (end - now) / _WEEK if end else 100
+    segments = [
+        one._replace(start=max(one.start, share), length=one.start + one.length - max(one.start, share))
+        for one in timeline.segments
+        if one.start + one.length > share
+    ]
+    note = f"Paused until {spoken_date(end, now)}" if end else "Paused, with no end"
+    return timeline._replace(label=f"Rule {rule.name} is paused", note=note, segments=segments)
 
 
 def _scheduled_budgets(pools: list[Object]) -> Iterator[tuple[str, tuple[str, str | None, str | None]]]:
@@ -118,16 +153,31 @@ def _scheduled_budgets(pools: list[Object]) -> Iterator[tuple[str, tuple[str, st
 
 def _timeline(kind: str, label: str, window: Window | None, now: datetime) -> Timeline:
     spans = _spans(window, now) if window else [(now, now + _WEEK)]
-    if not spans:
-        note = "Not in the coming week"
-    elif spans[0] == (now, now + _WEEK):
-        note = "All week"
-    elif spans[0][0] == now:
-        note = f"Now, until {spoken_time(spans[0][1], now)}"
+    segments = [
+        _segment(start, end, now, f"{for_reader(start):%a %H:%M} to {for_reader(end):%a %H:%M %Z}")
+        for start, end in spans
+    ]
+    return Timeline(kind, label, _next_span(window, now) if window else "At any time", segments)
+
+
+def _next_span(window: Window, now: datetime) -> str:
+    """However far off that is. A window in another zone than the reader's is given in its own too."""
+    opening = now if window.is_open(now) else window.next_opening(now) or now
+    closing = window.closes(opening)
+    if closing is None:
+        return "At any time"
+    if opening == now:
+        again = window.next_opening(closing)
+        text = f"Now, until {spoken_date(closing, now)}" + (
+            f", and again from {spoken_date(again, now)}" if again else ""
+        )
     else:
-        note = f"Next from {spoken_time(spans[0][0], now)}"
-    segments = [_segment(start, end, now, f"{start:%a %H:%M} to {end:%a %H:%M} UTC") for start, end in spans]
-    return Timeline(kind, label, note, segments)
+        text = f"Next from {spoken_date(opening, now)} until {spoken_date(closing, now)}"
+    return (
+        text
+        if opening.astimezone(window.zone).utcoffset() == for_reader(opening).utcoffset()
+        else f"{text}. It is open {window.describe()}"
+    )
 
 
 def _spans(window: Window, now: datetime) -> list[tuple[datetime, datetime]]:

@@ -30,11 +30,6 @@ def wrapped(text: str, lead: str = "", indent: int | None = None) -> list[str]:
     ) or [lead.rstrip()]
 
 
-def aligned(rows: Sequence[Row]) -> list[str]:
-    """A table as wide as its cells need."""
-    return [(lead + last).rstrip() for lead, last in _split(rows, list(rows[0]))]
-
-
 def wrapping(rows: Sequence[Row]) -> list[str]:
     """A table whose last column runs on to further lines."""
     return [line for lead, last in _split(rows, list(rows[0])) for line in wrapped(last, lead)]

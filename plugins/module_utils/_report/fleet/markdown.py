@@ -10,18 +10,20 @@ from . import phrases
 # GitHub refuses a comment of more than 65,536 characters. The rest is room for headings.
 _MOST_CHARACTERS = 64_000
 _MOST_PAUSES = 20
+_MOST_LINES = 20
 
 
 def render(fleet: Object, limit: int) -> str:
     of_cluster = f" of {literal(fleet['cluster'])}" if fleet["cluster"] else ""
     lines = [f"## Karpenter nodes{of_cluster}. {whereabouts(fleet, literal)}", ""]
-    pauses = pause_lines(fleet["paused"], literal)
+    pauses = pause_lines(phrases.pauses(fleet), literal)
     for pause in pauses[:_MOST_PAUSES]:
         lines += [f"**{pause}**", ""]
     if pauses[_MOST_PAUSES:]:
         lines += [f"**And {counted(len(pauses) - _MOST_PAUSES, 'more pause')}.**", ""]
     states = f" ({phrases.states(fleet)})" if fleet["states"] else ""
-    lines += [f"{counted(fleet['total'], 'node')}{states}, read at {fleet['time']}.", ""]
+    lines += [f"{counted(fleet['total'], 'node')}{states}, read at {phrases.stamp(fleet['time'])}.", ""]
+    lines += [literal(" ".join(phrases.standing(fleet)), 600), ""]
     lines += (f"- **warning** {literal(warning, 400)}" for warning in fleet["warnings"])
     lines += (f"- **{group['reason']}** {literal(group['message'], 300)}" for group in fleet["verdicts"])
 
@@ -30,6 +32,16 @@ def render(fleet: Object, limit: int) -> str:
         for pool in fleet["node_pools"]
     ]
     _add_table(lines, ["Pool", "Health", "Nodes", "Ready", "Budgets allow"], pools, len(pools))
+    lines += (f"\n{literal(phrases.roll(roll))}" for roll in fleet["rolls"])
+    flights = [
+        [one["node"] or one["node_claim"], one["rule"], one["stage"], one["message"]] for one in fleet["in_flight"]
+    ]
+    _add_table(lines, ["Flight", "For", "Stage", "Waits for"], flights[:_MOST_LINES], len(flights))
+    history = [
+        [line["action"], phrases.about(line), phrases.stamp(line["time"]), line["user"], line["reason"]]
+        for line in fleet["history"]
+    ]
+    _add_table(lines, ["Action", "Of", "Time", "By", "Reason"], history[:_MOST_LINES], len(history))
     now = phrases.moment(fleet["time"])
     nodes = [
         [

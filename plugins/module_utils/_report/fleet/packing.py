@@ -7,12 +7,13 @@ from typing import Any
 
 from ..._common.prose import shortened
 from ..._kubernetes.objects import Object
-from . import phrases
+from . import phrases, spreadsheet
 from .charts import NO_POOL
 
-_COLUMNS = ("name", "pool", "state", "verdict", "capacity", "age", "created", "why", "details")
+_COLUMNS = ("name", "pool", "state", "verdict", "capacity", "age", "created", "why", "cause", "details", "index")
 # Pairs of the most entries under a heading and the longest text, from the fullest page to the smallest.
-LEVELS_OF_DETAIL = ((50, 1000), (10, 600), (3, 300), (1, 160), (0, 120))
+# A search finds the same at every level.
+LEVELS_OF_DETAIL = ((50, 1000), (3, 300), (0, 120))
 
 
 def pack(nodes: list[Object], now: datetime, most_entries: int, longest_text: int) -> Object:
@@ -31,9 +32,7 @@ def pack(nodes: list[Object], now: datetime, most_entries: int, longest_text: in
 def _row(node: Object, now: datetime, most_entries: int, longest_text: int) -> list[Any]:
     details = []
     for heading, texts in (phrases.explanation(node, now) | _facts(node)).items():
-        shown = [shortened(text, longest_text) for text in texts[:most_entries]]
-        if shown and len(texts) > len(shown):
-            shown.append(f"and {len(texts) - len(shown)} more")
+        shown = [shortened(text, longest_text) for text in phrases.first(texts, most_entries)]
         if shown:
             details.append([heading, *shown])
     return [
@@ -45,13 +44,16 @@ def _row(node: Object, now: datetime, most_entries: int, longest_text: int) -> l
         phrases.age(node, now),
         node["created"],
         shortened(node["verdict"]["message"], longest_text),
+        node["verdict"]["cause"],
         details,
+        spreadsheet.texts(node),
     ]
 
 
 def _facts(node: Object) -> dict[str, list[str]]:
     requests = [f"{resource} {used}" for resource in ("cpu", "memory") if (used := phrases.usage(node, resource))]
     facts = {
+        "Created": phrases.stamp(node["created"]),
         "NodeClaim": node["node_claim"],
         "Machine": ", ".join(filter(None, (node["instance_type"], node["capacity_type"], node["zone"]))),
         "Requested": ", ".join(requests),

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from ..._common.clock import EARLIEST, format_age, parse_time, spoken_time
+from ..._common.clock import EARLIEST, for_reader, format_age, parse_time, spoken_time
+from ..._common.prose import some
 from ..._karpenter import budgets
 from ..._kubernetes import quantities
 from ..._kubernetes.objects import Object
@@ -12,11 +13,45 @@ from ..._kubernetes.objects import Object
 # A node's state and its verdict already say these, and the verdict knows more of the cause.
 EVIDENT_BLOCKERS = ("NotManaged", "NoNode", "NotInitialized", "Deleting")
 _HEALTH = {"True": "healthy", "False": "UNHEALTHY", "Unknown": "unknown"}
+_KARPENTER = {
+    "running": "Karpenter is running.",
+    "down": "Karpenter is DOWN: its Lease has lapsed.",
+    "absent": "No Karpenter holds a Lease here.",
+    "unknown": "Whether Karpenter is running is not known.",
+}
 _UNITS = {"cpu": (1, ""), "memory": (2**30, "Gi")}
 
 
 def moment(text: str) -> datetime:
     return parse_time(text) or EARLIEST
+
+
+def stamp(text: str) -> str:
+    return f"{for_reader(moment(text)):%Y-%m-%d %H:%M %Z}"
+
+
+def standing(fleet: Object) -> list[str]:
+    """What a reader must know before the nodes: what is left out, and whether Karpenter runs."""
+    parts = [
+        f"{key.replace('_', ' ')} {some(list(values), 20) or '(none)'}"
+        for key, values in fleet.get("selection", {}).items()
+    ]
+    lines = [f"Only a part of the cluster is shown: {'; '.join(parts)}."] if parts else []
+    return [*lines, _KARPENTER[fleet["karpenter"]]]
+
+
+def pauses(fleet: Object) -> list[Object]:
+    return [pause | {"until": pause["until"] and stamp(pause["until"])} for pause in fleet["paused"]]
+
+
+def roll(entry: Object) -> str:
+    return f"{entry['owner'].capitalize()}: {entry['done']} of {entry['total']} done, since {stamp(entry['began'])}"
+
+
+def about(line: Object) -> str:
+    """Of a line of the history."""
+    names = dict.fromkeys(filter(None, (line["node"], line["node_claim"])))
+    return " / ".join(names) or (f"pool {line['node_pool']}" if line["node_pool"] else "the cluster")
 
 
 def age(node: Object, now: datetime) -> str:
@@ -67,6 +102,9 @@ def explanation(node: Object, now: datetime) -> dict[str, list[str]]:
         end = f" until {at(due['until'])}" if due["until"] else ""
         wait = f", and waits{end} ({due['reason']})" if due["reason"] else ""
         parts["Retirement"] = [f"It is due under rule {due['rule']}{wait}. {due['message']}"]
+    if case := node.get("repair"):
+        wait = f", and waits ({case['reason']})" if case["reason"] else ""
+        parts["Repair"] = [f"It is to be repaired for {case['fault']}{wait}. {case['message']}"]
     if pause := node.get("paused"):
         end = f"Until {at(pause['until'])}" if pause["until"] else "With no end"
         parts["Paused"] = [f"{end}: {pause['reason']}"]
@@ -76,6 +114,14 @@ def explanation(node: Object, now: datetime) -> dict[str, list[str]]:
         parts["Expires"] = [at(node["expires"])]
     parts["Events"] = [f"{at(one['time'])} {one['reason']}: {one['message']}" for one in node.get("events", ())]
     return {heading: texts for heading, texts in parts.items() if texts}
+
+
+def allowed_now(pool: Object) -> str:
+    return f"{allowance(pool)} ({pool['message']})"
+
+
+def first(texts: list[str], most: int) -> list[str]:
+    return texts[:most] + ([f"and {len(texts) - most} more"] if len(texts) > most > 0 else [])
 
 
 def health(pool: Object) -> str:

@@ -34,6 +34,8 @@ _OF_NODE = {
     "retirement_until": ("retirement", "until"),
     "paused": ("paused", "reason"),
     "paused_until": ("paused", "until"),
+    "repair": ("repair", "fault"),
+    "repair_reason": ("repair", "reason"),
 }
 _OF_FLEET = ("cluster", "server", "context", "time")
 # Excel holds no more in a cell.
@@ -50,6 +52,14 @@ def render(fleet: Object) -> str:
     for node in fleet["nodes"]:
         writer.writerow([*(_cell(field(node, *path)) for path in _OF_NODE.values()), *shared])
     return text.getvalue()
+
+
+def texts(node: Object) -> list[str]:
+    """All that a node's row says."""
+    values = (field(node, *path) for path in _OF_NODE.values())
+    return [
+        text for value in values for text in (value if isinstance(value, list) else [value]) if isinstance(text, str)
+    ]
 
 
 def _cell(value: str | bool | list[str] | None) -> str:

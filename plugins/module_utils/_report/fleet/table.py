@@ -5,8 +5,8 @@ from __future__ import annotations
 from datetime import datetime, timedelta
 
 from ..._common.clock import format_duration
+from ..._common.errors import Failure
 from ..._common.prose import counted, shortened, some
-from ..._karpenter import budgets
 from ..._kubernetes.objects import Object
 from ..wording import pause_lines, plain, whereabouts
 from . import columns, phrases
@@ -14,18 +14,20 @@ from .columns import Row
 
 _DISPENSABLE = ("MEMORY", "CPU", "CAPACITY", "AGE", "TTL LEFT", "POOL")
 _HEADING_WIDTH = 14
+_MOST_IN_FLIGHT = 20
+_MOST_HISTORY = 10
+_MOST_EXPLAINED = 50
 # The kinds that a row names beside its verdict, and what goes before the name. The verdict implies the last two.
-_HOLDERS = {"Pod": "pod ", "PodDisruptionBudget": "PDB ", "VolumeAttachment": "", "Finalizer": ""}
+_HOLDERS = {"Pod": "pod ", "PodDisruptionBudget": "PDB ", "PersistentVolume": "", "Finalizer": ""}
 
 
 def status_table(info: Object, cluster: str = "", explain: bool = False) -> list[str]:
-    has_verdicts = "verdicts" in info
+    if "verdicts" not in info:
+        raise Failure("status_table lays out verdicts. Give node_info no fields, or have verdict among them.")
     headline = (f"{plain(str(cluster))}: " if cluster else "") + counted(info["total"], "node")
-    if info["states"] and not has_verdicts:
-        headline += f" ({phrases.states(info)})"
-    top = [f"{headline}. {whereabouts(info)}" if info.get("server") else headline]
-    top += [line for pause in pause_lines(info.get("paused", ())) for line in columns.wrapped(pause, indent=2)]
-    sections = _by_verdict(info, explain) if has_verdicts else _by_blocker(info, explain)
+    top = [f"{headline}. {whereabouts(info)}", *columns.wrapped(" ".join(phrases.standing(info)))]
+    top += [line for pause in pause_lines(phrases.pauses(info)) for line in columns.wrapped(pause, indent=2)]
+    sections = [*_by_verdict(info, explain), _in_flight(info), _history(info)]
     if hidden := info["total"] - len(info["nodes"]):
         sections.append(
             [f"Troubled nodes come first; {hidden} more are not shown. Narrow it with karpenter_node_pools."]
@@ -39,10 +41,7 @@ def _by_verdict(info: Object, explain: bool) -> list[list[str]]:
     if info["verdicts"]:
         sections.append(columns.wrapping([{"VERDICT": g["reason"], "NODES": g["message"]} for g in info["verdicts"]]))
     if info["node_pools"]:
-        rows = [
-            _pool_cells(pool) | {"BUDGETS ALLOW": f"{phrases.allowance(pool)} ({pool['message']})"}
-            for pool in info["node_pools"]
-        ]
+        rows = [_pool_cells(pool) | {"BUDGETS ALLOW": phrases.allowed_now(pool)} for pool in info["node_pools"]]
         sections.append(columns.wrapping(rows))
     if info["nodes"]:
         rows = [_verdict_row(node, now) for node in info["nodes"]]
@@ -90,43 +89,36 @@ def _explained(node: Object, now: datetime) -> list[str]:
     lines = columns.wrapped(f"{phrases.title(node)}: {node['verdict']['message']}", indent=2)
     for heading, texts in phrases.explanation(node, now).items():
         lead = f"  {heading}:"
-        for text in texts:
+        for text in phrases.first(texts, _MOST_EXPLAINED):
             lines += columns.wrapped(text, lead.ljust(_HEADING_WIDTH))
             lead = ""
     return lines
 
 
-def _by_blocker(info: Object, explain: bool) -> list[list[str]]:
-    """For a result that was asked for without the field `verdict`."""
-    sections = []
-    if info["node_pools"]:
-        rows = [_pool_cells(p) | {"MAY DISRUPT": _may_disrupt(p), "WHY": p["message"]} for p in info["node_pools"]]
-        sections.append(columns.aligned(rows))
-    if info["nodes"]:
-        sections.append(columns.aligned([_node_cells(node) | {"BLOCKERS": _blockers(node)} for node in info["nodes"]]))
-    if explain:
-        budget_of = {pool["name"]: pool["message"] for pool in info["node_pools"]}
-        sections.append([line for node in info["nodes"] for line in _blocker_messages(node, budget_of)])
-    return sections
-
-
-def _may_disrupt(pool: Object) -> str:
-    allowed = pool["allowed"][budgets.REQUESTED]
-    return "any" if allowed is None else str(allowed)
-
-
-def _blockers(node: Object) -> str:
-    causes = [
-        blocker["reason"] + (f" {blocker['object'].partition('/')[2]}" if blocker["object"].startswith("Pod") else "")
-        for blocker in sorted(node["blockers"], key=lambda blocker: blocker["reason"] in phrases.EVIDENT_BLOCKERS)
+def _in_flight(info: Object) -> list[str]:
+    lines = [line for roll in info["rolls"] for line in columns.wrapped(phrases.roll(roll))]
+    rows = [
+        {
+            "IN FLIGHT": one["node"] or one["node_claim"],
+            "FOR": shortened(one["rule"], 30),
+            "STAGE": one["stage"],
+            "WAITS FOR": one["message"],
+        }
+        for one in info["in_flight"][:_MOST_IN_FLIGHT]
     ]
-    if node["held_by_budget"]:
-        causes.append("DisruptionBudget")
-    return some(causes, 3)
+    more = len(info["in_flight"]) - len(rows)
+    return lines + (columns.wrapping(rows) if rows else []) + ([f"{more} more are in flight."] if more else [])
 
 
-def _blocker_messages(node: Object, budget_of: dict[str, str]) -> list[str]:
-    causes = [blocker["message"] for blocker in node["blockers"]]
-    if node["held_by_budget"]:
-        causes.append(f"NodePool {node['node_pool']} allows no disruption now: {budget_of[node['node_pool']]}")
-    return [shortened(f"{node['name']}: {cause}", 400) for cause in causes]
+def _history(info: Object) -> list[str]:
+    rows = [
+        {
+            "LATEST": phrases.stamp(line["time"]),
+            "ACTION": line["action"],
+            "OF": phrases.about(line),
+            "BY": line["user"].rpartition(":")[2],
+            "REASON": line["reason"],
+        }
+        for line in info["history"][:_MOST_HISTORY]
+    ]
+    return columns.fitted(rows, ("BY",)) if rows else []
