@@ -42,7 +42,8 @@ class ActionModule(PassAction):
             state = self._first_look(current)
         if state is None:
             raise Failure("Only the role maintenance can use this action.")
-        rounds, result = Rounds(current, state), {}
+        rounds = Rounds(current, state)
+        result: Object = {}
         if stage in ("succeeded", "failed"):
             rounds.note(current.host, "" if stage == "succeeded" else task_files.why_it_failed(raw))
             return {"changed": False}
@@ -68,15 +69,19 @@ class ActionModule(PassAction):
         play = self._task.get_play()
         if str(current.variables.worked_out("strategy", play.strategy)).rpartition(".")[2] not in _LOCKSTEP:
             raise Failure(
-                "The role maintenance takes the hosts in rounds, and so needs the strategy linear, which is the default."
+                "The role maintenance takes the hosts in rounds, and so needs the "
+                "strategy linear, which is the default."
             )
         current.check([], mistakes.OF_A_MAINTENANCE)
-        connection, nodes, files = current.settings.connection(), {}, {}
+        connection = current.settings.connection()
+        nodes: dict[str, str] = {}
+        files: dict[str, str] = {}
         for host in map(str, current.variables.raw["ansible_play_hosts"]):
             variables = self._variables_of(play, host)
             if Settings(variables).connection() != connection:
                 raise Failure(
-                    f"{host} and {current.host} have different karpenter_* connection variables. Use one play for each cluster."
+                    f"{host} and {current.host} have different karpenter_* connection "
+                    "variables. Use one play for each cluster."
                 )
             from_inventory = variables.raw.get("node") if "node_claim" in variables.raw else None
             nodes[host] = str(variables["maintenance_node"] or from_inventory or host).lower()

@@ -9,8 +9,8 @@ DOCUMENTATION = r"""
 module: begin_pass
 short_description: Check the variables of a playbook's run
 description:
-  - It is the first task of this collection's playbooks. It fails on a mistyped or bad variable, on a task file that cannot
-    be loaded, and on an approved plan that does not fit, before anything is written.
+  - It is the first task of this collection's playbooks. It fails on a mistyped or bad variable, on a task file that
+    cannot be loaded, and on an approved plan that does not fit, before anything is written.
   - The roles check their own variables, so your own plays do not need it.
 version_added: 1.1.0
 author: The nodeops.karpenter authors (!UNKNOWN)

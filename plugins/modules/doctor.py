@@ -9,9 +9,10 @@ DOCUMENTATION = r"""
 module: doctor
 short_description: Say what would go wrong later
 description:
-  - It looks at the account's permissions, at Karpenter's Lease, and at the budgets, limits and PDBs that a roll would meet.
-  - It returns findings, and does not fail on them. The playbook C(nodeops.karpenter.doctor) prints them, and fails on an
-    error.
+  - It looks at the account's permissions, at Karpenter's Lease, and at the budgets, limits and PDBs that a roll
+    would meet.
+  - It returns findings, and does not fail on them. The playbook C(nodeops.karpenter.doctor) prints them, and fails
+    on an error.
 options:
   node_pools:
     description: Look only at these pools.

@@ -9,8 +9,8 @@ DOCUMENTATION = r"""
 module: pause
 short_description: Stop every schedule, and Karpenter's consolidation and drift
 description:
-  - Writes a pause to the ledger. In a paused pool, no module of this collection deletes, taints, evicts, scales or hands
-    over anything. Launching and registration go on.
+  - Writes a pause to the ledger. In a paused pool, no module of this collection deletes, taints, evicts, scales or
+    hands over anything. Launching and registration go on.
   - Without O(node_pools) and O(node_classes), it pauses the whole cluster. No variable narrows it.
   - Pauses add up. A new one never shortens another, and resuming some pools never ends a pause of the cluster.
 options:

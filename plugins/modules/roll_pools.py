@@ -9,7 +9,8 @@ DOCUMENTATION = r"""
 module: roll_pools
 short_description: Run a roll to its end
 description:
-  - It is the main task of the playbook C(nodeops.karpenter.roll), and reads the C(roll_*) variables or C(retirement_rules).
+  - It is the main task of the playbook C(nodeops.karpenter.roll), and reads the C(roll_*) variables or
+    C(retirement_rules).
   - It prints its progress as it goes. A check run lists the whole roll in order.
 version_added: 2.0.0
 author: The nodeops.karpenter authors (!UNKNOWN)

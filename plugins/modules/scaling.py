@@ -9,8 +9,9 @@ DOCUMENTATION = r"""
 module: scaling
 short_description: Keep pools that have no controller at their size
 description:
-  - For each of O(node_pools) that has C(spec.replicas) and is not controlled, it creates claims from the pool's template,
-    or removes claims, until the pool has that many, and one more for each node that a retirement is replacing.
+  - For each of O(node_pools) that has C(spec.replicas) and is not controlled, it creates claims from the pool's
+    template, or removes claims, until the pool has that many, and one more for each node that a retirement is
+    replacing.
   - It removes claims that have not launched, then nodes that are not Ready, and then the emptiest, one node at a time.
   - It keeps each claim's C(Drifted) true to the template, and the pool's C(status.nodes) and C(status.resources).
   - It needs the permissions of the overlay C(deploy/kubernetes/termination).

@@ -11,8 +11,9 @@ short_description: Drain the machines that are leaving, and release them once th
 description:
   - Adds the termination finalizer to every selected claim. A machine is leaving when its claim or its Node is being
     deleted, and each run takes it as far as it can go.
-  - It taints and cordons the Node, evicts its pods by Karpenter's rules, waits for its volumes to detach, and then returns the
-    machine in RV(to_terminate). Once you report it in O(terminated), it deletes the Node and removes the finalizers.
+  - It taints and cordons the Node, evicts its pods by Karpenter's rules, waits for its volumes to detach, and then
+    returns the machine in RV(to_terminate). Once you report it in O(terminated), it deletes the Node and removes the
+    finalizers.
   - A machine whose provider ID another machine has too is never handed over. Its stale objects are released.
   - It needs a selection, and writes nothing to a claim that a controller looks after, or to its Node.
   - It needs the permissions of the overlay C(deploy/kubernetes/termination).

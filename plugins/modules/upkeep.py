@@ -9,8 +9,8 @@ DOCUMENTATION = r"""
 module: upkeep
 short_description: Keep up the pauses and holds that are on, and end those whose time has run out
 description:
-  - While a pause is on, it gives C(karpenter.sh/do-not-disrupt) to each controlled Node that lacks it. Once the pause has
-    run out, it takes that off again.
+  - While a pause is on, it gives C(karpenter.sh/do-not-disrupt) to each controlled Node that lacks it. Once the
+    pause has run out, it takes that off again.
   - It returns a Node that M(nodeops.karpenter.maintenance) has held for a duration that has passed.
   - It has no selection, since each pause and hold names its own nodes.
 version_added: 2.0.0

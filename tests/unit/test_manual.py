@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from ansible_collections.nodeops.karpenter.plugins.plugin_utils._names import SETTINGS
+from ansible_collections.nodeops.karpenter.plugins.plugin_utils._pass.schema import VARIABLES
 
 from ..sandbox.binaries import ROOT
 
@@ -40,7 +40,7 @@ def test_troubleshooting_has_one_entry_for_each_reason_and_no_other():
 
 
 def test_the_reference_has_one_row_for_each_variable():
-    assert sorted(first_cells("docs/variables.md")) == sorted(SETTINGS)
+    assert sorted(first_cells("docs/variables.md")) == sorted(VARIABLES)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -77,7 +77,8 @@ def inherited(task: Options, environment: Options, spelt: Callable[[str], str]) 
             kept["context"] = environment["context"]
     elif environment.keys() & CREDENTIALS and not environment.keys() & _SERVER and not task.keys() & CREDENTIALS:
         raise Failure(
-            f"The credential in {_variables(environment, CREDENTIALS, spelt)} is not sent to a host that only the task names. "
+            f"The credential in {_variables(environment, CREDENTIALS, spelt)} is not "
+            "sent to a host that only the task names. "
             f"Set {spelt('host')} to the same host, or give the task its own api_key or client_cert."
         )
     return kept

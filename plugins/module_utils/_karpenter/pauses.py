@@ -74,8 +74,8 @@ class Pauses:
 def postponed(deadline: datetime, start: datetime, pauses: Iterable[Pause], now: datetime) -> datetime:
     """A deadline, with the time given back that these pauses have taken since `start`."""
     counted_to = start
-    for since, until in sorted((pause.since, min(pause.until or now, now)) for pause in pauses if pause.since):
-        since = max(since, counted_to)
+    for began, until in sorted((pause.since, min(pause.until or now, now)) for pause in pauses if pause.since):
+        since = max(began, counted_to)
         if since < min(until, deadline):
             deadline += until - since
             counted_to = until

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from .objects import Object, field
@@ -35,7 +36,8 @@ def keeping(**wanted: tuple[str, ...]) -> Callable[[Object], Object]:
     return _Trim(tuple(wanted.items()))
 
 
-class _Trim(NamedTuple):
+@dataclass(frozen=True)
+class _Trim:
     """Patches are worked out on trimmed objects, so a kept field stays whole and no section is invented."""
 
     kept: tuple[tuple[str, tuple[str, ...]], ...]

@@ -67,8 +67,8 @@ class Streaks:
 
     def tidy(self) -> None:
         ledger = self._fleet.ledger
-        for key, streak in list(ledger.edited(STREAKS).items()):
-            streak = streak._replace(early=self._present(streak.early), stopped=self._present(streak.stopped))
+        for key, old in list(ledger.edited(STREAKS).items()):
+            streak = old._replace(early=self._present(old.early), stopped=self._present(old.stopped))
             if streak.early or (streak.taken and self._fleet.now - streak.changed < _FORGOTTEN_AFTER):
                 ledger.put(STREAKS, key, streak)
             else:

@@ -10,7 +10,7 @@ from .._common.grouping import grouped
 from .._common.prose import counted, some
 from .._kubernetes.objects import Object
 from .._outage import flights
-from .._steps.removals.queue import NO_REPLACEMENT
+from .._steps.removals.pending import NO_REPLACEMENT
 from .wording import due_line, flight_line, whereabouts
 
 # So that a flight's own timeout, which names its cause, comes first.
@@ -68,7 +68,8 @@ class Watch:
             holds = [*map(flight_line, own), *_holds(look)]
             waited = format_age(timedelta(seconds=roll["timeout"]))
             return Ending(
-                f"The roll has stopped, with {done}. Nothing has moved for {waited}. {some(holds, _MOST_CAUSES, separator='; ')}.",
+                f"The roll has stopped, with {done}. Nothing has moved for {waited}. "
+                f"{some(holds, _MOST_CAUSES, separator='; ')}.",
                 has_failed=True,
             )
         return None

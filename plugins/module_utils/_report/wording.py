@@ -74,7 +74,10 @@ def standing_lines(step: Object, most: int = 10) -> list[str]:
 
 def flight_line(flight: Object) -> str:
     purpose = f"rule {flight['rule']}" if flight["cause"] == "retirement" else flight["cause"]
-    return f"{flight['node'] or flight['node_claim']} ({purpose}, {flight['stage'].replace('_', ' ')}) - {flight['message']}"
+    return (
+        f"{flight['node'] or flight['node_claim']} ({purpose}, "
+        f"{flight['stage'].replace('_', ' ')}) - {flight['message']}"
+    )
 
 
 def due_line(entry: Object) -> str:

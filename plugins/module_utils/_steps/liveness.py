@@ -112,19 +112,25 @@ def _running_clocks(
     queued = set(map(objects.uid, to_launch))
     running = []
     for claim, deadlines in timed:
-        chosen = [deadline for deadline in deadlines if not deadline.is_default]
-        if controller := control.of_claim(claim):
-            deadlines, excuse = chosen, left_to(controller)
-        elif _is_untried(claim) and objects.uid(claim) in queued:
-            deadlines, excuse = [], _UNTRIED
-        elif _is_untried(claim) and claims.has_finalizer(claim):
-            # The finalizer of a claim that has no controller is from the role machines, in some other run.
-            deadlines, excuse = chosen, _UNTRIED
-        if deadlines:
-            running.append((claim, deadlines))
+        binding, excuse = _binding(claim, deadlines, control.of_claim(claim), is_queued=objects.uid(claim) in queued)
+        if binding:
+            running.append((claim, binding))
         else:
             result.waiting.append(Waiting(claims.subject(claim), *excuse))
     return running
+
+
+def _binding(
+    claim: Object, deadlines: list[Deadline], controller: str | None, *, is_queued: bool
+) -> tuple[list[Deadline], tuple[str, str]]:
+    """The deadlines that hold for it, and why the others do not."""
+    chosen = [deadline for deadline in deadlines if not deadline.is_default]
+    if controller:
+        return chosen, left_to(controller)
+    if _is_untried(claim) and is_queued:
+        return [], _UNTRIED
+    # The finalizer of a claim that has no controller is from the role machines, in some other run.
+    return chosen if _is_untried(claim) and claims.has_finalizer(claim) else deadlines, _UNTRIED
 
 
 def _is_untried(claim: Object) -> bool:

@@ -94,7 +94,8 @@ def _selected_pools(fleet: Fleet, options: Options) -> tuple[str, ...]:
     ]
     if not pools and not was_known:
         raise Failure(
-            f"Nothing is {'paused' if options.present else 'resumed'}, since node_pools and node_classes select no pool."
+            f"Nothing is {'paused' if options.present else 'resumed'}, since "
+            "node_pools and node_classes select no pool."
         )
     return tuple(pools or sorted(selection.node_pools or ["(none)"]))
 

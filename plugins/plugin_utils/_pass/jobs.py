@@ -142,7 +142,10 @@ class Jobs:
         return True
 
     def _note_left_over(self, job: Job, cause: str) -> None:
-        message = f"Its claim went while it was launched. Terminate the server that carries the uid {job.machine['uid']} yourself: {cause}"
+        message = (
+            "Its claim went while it was launched. Terminate the server that carries the "
+            f"uid {job.machine['uid']} yourself: {cause}"
+        )
         self._note_error(job, "MachineLeftOver", message)
 
     def _note_error(self, job: Job, reason: str, message: str) -> None:

@@ -152,6 +152,7 @@ def _unused_inventory(variables: Variables) -> Iterator[str]:
             naming.append(host)
     if naming:
         yield (
-            f"The inventory's hosts {some(sorted(naming))} name clusters, but karpenter_clusters is not set, so they are "
+            f"The inventory's hosts {some(sorted(naming))} name clusters, but "
+            "karpenter_clusters is not set, so they are "
             "ignored and the run acts on the default cluster. Give their group with -e karpenter_clusters=GROUP."
         )

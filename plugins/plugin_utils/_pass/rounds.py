@@ -162,7 +162,10 @@ class Rounds:
     def _why_not_yet(self, place: Object) -> str:
         host = next((host for host, node in self._state.nodes.items() if node == place["node"]), place["node"])
         cause = f" ({place['failure']})" if place["failure"] else ""
-        return f"Node {place['node']} is still out from an earlier run{cause}, and goes first. Run again with --limit {host}"
+        return (
+            f"Node {place['node']} is still out from an earlier run{cause}, and "
+            f"goes first. Run again with --limit {host}"
+        )
 
     def _by_host(self, hosts: list[str], execution: Execution) -> dict[str, Object]:
         if "nodes" not in execution.result or execution.account.failure:

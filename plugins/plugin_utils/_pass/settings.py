@@ -32,7 +32,8 @@ class Settings:
         found = self._bound(CONNECTION)
         if self.variables["karpenter_clusters"] is not None and found.keys().isdisjoint(NAMING_OPTIONS):
             raise Failure(
-                f"{self.variables.raw['inventory_hostname']} names no cluster. Give each host in karpenter_clusters its "
+                f"{self.variables.raw['inventory_hostname']} names no cluster. Give "
+                "each host in karpenter_clusters its "
                 "own karpenter_context, karpenter_kubeconfig or karpenter_host."
             )
         if "kubeconfig" in found and not connect.is_inline(found["kubeconfig"]):

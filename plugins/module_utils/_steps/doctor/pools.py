@@ -41,7 +41,10 @@ def examine(fleet: Fleet, pool: PoolState, rules: list[Rule], *, is_controlled: 
         for rule in rules:
             reasons = {rule.reason, keys.DRIFTED} if is_controlled and rule.replacement == BEFORE else {rule.reason}
             if any(_never_opens(pool, reason, rule, fleet.now) for reason in reasons):
-                message = f"The budgets of pool {pool.name} allow no node to go at any time at which rule {rule.name} may take one"
+                message = (
+                    f"The budgets of pool {pool.name} allow no node to go at any time at "
+                    f"which rule {rule.name} may take one"
+                )
                 yield Finding("BudgetNeverOpens", named, message, "Move the rule's window, or change the budget")
     if not rules:
         return

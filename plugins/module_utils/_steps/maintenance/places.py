@@ -11,7 +11,8 @@ from ..._karpenter.machine import Machine
 from ..._outage import flights
 from ..._outage.flights import FLIGHTS
 from .. import windows
-from ..removals.queue import Queue, left_to_karpenter
+from ..removals.pending import left_to_karpenter
+from ..removals.queue import Queue
 from .options import Options
 
 IN_PLACE = Policy(in_place=True, retry=True)

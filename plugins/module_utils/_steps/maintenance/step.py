@@ -17,7 +17,8 @@ from ..._outage import flights
 from ..._outage.flights import FLIGHTS
 from .. import upkeep
 from ..control import Control, ControlOptions
-from ..removals.queue import Authority, Queue
+from ..removals.pending import Authority
+from ..removals.queue import Queue
 from . import states
 from .options import ARGUMENTS, DRAINED, HELD, Options
 from .places import Places

@@ -15,7 +15,8 @@ from ..._outage import flights, guard
 from ..._outage.flights import FLIGHTS, Flight
 from .. import upkeep
 from ..removals import terms
-from ..removals.queue import Queue, left_to_karpenter
+from ..removals.pending import left_to_karpenter
+from ..removals.queue import Queue
 from . import states
 from .options import DRAINED, Options
 from .places import GENERAL_REASONS, IN_PLACE, Places

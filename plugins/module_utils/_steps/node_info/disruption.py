@@ -126,7 +126,10 @@ class Disruption:
             out = self._census.out(pool.name)
             until = pool.opens(reason, out)
             end = f" until {spoken_time(until, self._fleet.now)}" if until else ""
-            message = f"Pool {pool.name} allows no disruption for {reason}: {pool.explain(reason, out, 'not Ready or leaving')}"
+            message = (
+                f"Pool {pool.name} allows no disruption for {reason}: "
+                f"{pool.explain(reason, out, 'not Ready or leaving')}"
+            )
             return Verdict("HeldByBudget", f"held by the budget of pool {pool.name}{end}", message, named, since, until)
         needs_room = pool.replicas is not None or not self._is_empty(machine)
         if pool.name not in self._limits:

@@ -60,7 +60,8 @@ class Breakers:
         trip, most = ledger[TRIPS].get(scope), limit.of(len(members))
         if len(unhealthy) > most:
             self._tripped[scope] = (
-                f"{len(unhealthy)} of the {len(members)} nodes of {scope} are unhealthy, and max_unhealthy ({limit}) allows {most}"
+                f"{len(unhealthy)} of the {len(members)} nodes of {scope} are unhealthy, "
+                f"and max_unhealthy ({limit}) allows {most}"
             )
             if trip is None or trip.reset:
                 ledger.put(TRIPS, scope, Trip(*limit))

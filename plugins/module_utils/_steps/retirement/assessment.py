@@ -19,7 +19,8 @@ from ..._outage import flights, guard, holds, marks, sizes
 from ..._outage.flights import FLIGHTS, Flight
 from .. import windows
 from ..control import Control
-from ..removals.queue import Queue, left_to_karpenter
+from ..removals.pending import left_to_karpenter
+from ..removals.queue import Queue
 from . import matching
 from .options import Options
 from .rules import AFTER, Rule, refuse_future_dates

@@ -22,7 +22,8 @@ from ..._outage.flights import Flight
 from ..._outage.guard import held, warn_of_void_protections
 from .. import windows
 from ..control import Control
-from ..removals.queue import ROLL_STALLED, SETBACKS, Authority, Queue
+from ..removals.pending import SETBACKS, Authority
+from ..removals.queue import ROLL_STALLED, Queue
 from ..selection import warn_of_unknown_pools
 from . import matching
 from .assessment import Assessment, Assessor, Finding

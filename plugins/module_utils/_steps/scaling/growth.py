@@ -55,7 +55,10 @@ def _bounds(fleet: Fleet, state: PoolState, pool: Object) -> Iterator[tuple[int,
     subject, limit = claims.pool_subject(pool), field(pool, "spec", "limits", "nodes")
     if limit is not None:
         most = quantities.parse(limit) // quantities.ONE
-        message = f"Pool {state.name} has replicas: {state.replicas} and {state.claim_count} claims, and limits.nodes is {limit}"
+        message = (
+            f"Pool {state.name} has replicas: {state.replicas} and "
+            f"{state.claim_count} claims, and limits.nodes is {limit}"
+        )
         warning = "replicas is above limits.nodes, so these pools stay below it" if (state.replicas or 0) > most else ""
         yield most - state.claim_count, Waiting(subject, "LimitReached", message, warning=warning)
     if conditions.read(pool, keys.NODE_REGISTRATION_HEALTHY).status == conditions.FALSE:

@@ -17,7 +17,8 @@ from ..._outage import flights, sizes
 from ..._outage.flights import FLIGHTS, Flight
 from ..._outage.sizes import KEPT, Kept
 from ..control import Control, left_to
-from ..removals.queue import Authority, Queue
+from ..removals.pending import Authority
+from ..removals.queue import Queue
 from ..selection import warn_of_unknown_pools
 from . import growth
 from .options import ARGUMENTS, Options
@@ -173,7 +174,8 @@ def _warn_of_sizes(result: Plan, fleet: Fleet, pools: dict[str, Object]) -> None
         size, replicas = len(sizes.staying(fleet, name)), fleet.pool_state(name).replicas
         if size != replicas:
             result.warn(
-                f"Pool {name} has {size} claims and replicas: {replicas}. Nothing keeps it at that size without machines_scaling: true"
+                f"Pool {name} has {size} claims and replicas: {replicas}. Nothing keeps it at "
+                "that size without machines_scaling: true"
             )
 
 

@@ -54,7 +54,8 @@ class Handover:
             self._leave_to(successor, departure)
         elif contestant := departures.contestant(fleet, departure):
             message = (
-                f"The launch of NodeClaim {subject.name} named the server of {departures.title(fleet, contestant)}, so the "
+                f"The launch of NodeClaim {subject.name} named the server of "
+                f"{departures.title(fleet, contestant)}, so the "
                 "terminate file is not run for it. Correct the launch file, and check that server's record"
             )
             self._plan.errors[subject] = "ProviderIDInUse", message
@@ -111,7 +112,10 @@ class Handover:
             self._plan.waiting.append(Waiting(subject, "NodeHasJoined", message))
         elif not record.reason and now < end:
             rack[host] = rack[host]._replace(orphaned=orphaned)
-            message = f"Its claim has gone, and its launch may still be running. It is switched off at {spoken_time(end, now)}"
+            message = (
+                "Its claim has gone, and its launch may still be running. It is "
+                f"switched off at {spoken_time(end, now)}"
+            )
             self._plan.waiting.append(Waiting(subject, "LaunchInProgress", message))
         elif self._is_given(rack, host, subject, record.uid, record.reason or hosts.CLAIM_GONE):
             entry = dict.fromkeys(("node_claim", "node", "provider_id")) | {"uid": record.uid, "addresses": []}
@@ -134,7 +138,10 @@ class Handover:
                 return
         wanted = [*standing.conditions, conditions.true(keys.INSTANCE_TERMINATING)]
         operations = stages.conditions_patch(departure.claim, wanted, self._fleet.now)
-        message = f"It is drained, and its machine{_spaced(departure.provider_id)} may be terminated{self._casualties(departure)}"
+        message = (
+            f"It is drained, and its machine{_spaced(departure.provider_id)} may be "
+            f"terminated{self._casualties(departure)}"
+        )
         self._plan.add(Change(subject, HANDED_OVER, "AwaitingTermination", message, operations))
         self._plan.waiting.append(
             waiting(departure, "AwaitingTermination", "It waits for its machine to be terminated")
