@@ -4,7 +4,8 @@ from ..sandbox import builders as b
 from .world import World
 
 DAY = 24 * 60
-MONTHLY = {"name": "monthly", "older_than": "30d"}
+AFTER = {"replacement": "after"}
+MONTHLY = {"name": "monthly", "older_than": "30d", **AFTER}
 RETIRING = "nodeops.karpenter/retiring"
 PAUSED = "nodeops.karpenter/paused"
 FINALIZER = "karpenter.sh/termination"

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from ansible_collections.nodeops.karpenter.plugins.module_utils._common.errors import Failure
-from ansible_collections.nodeops.karpenter.plugins.module_utils._report import result
+from ansible_collections.nodeops.karpenter.plugins.module_utils._report.account import Account
 
 from ..looks import annotations, verdict
 from ..sandbox import builders as b
@@ -33,7 +33,8 @@ def stored(world):
 
 
 def reported(world):
-    return [tuple(pause.values()) for pause in result.pauses(world.outcome("liveness", check=True))]
+    pauses = Account.of(world.outcome("liveness", check=True), check_mode=True).paused
+    return [(pause["node_pool"], pause["cluster"], pause["reason"], pause["until"]) for pause in pauses]
 
 
 def test_a_pause_of_the_cluster_is_written_on_every_pool_and_ends_by_itself(world):

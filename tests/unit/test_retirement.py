@@ -6,7 +6,7 @@ from ansible_collections.nodeops.karpenter.plugins.module_utils._common.errors i
 
 from ..looks import annotations, taint_keys
 from ..sandbox import builders as b
-from .retiring import FINALIZER, MONTHLY, PAUSED, RETIRING, marked, old_fleet, served, terminate, with_karpenter
+from .retiring import AFTER, FINALIZER, MONTHLY, PAUSED, RETIRING, marked, old_fleet, served, terminate, with_karpenter
 from .world import World, actions, done, waiting, warned
 
 ASKED = {"example.com/retire": "true"}
@@ -69,7 +69,7 @@ def test_a_second_pass_writes_nothing_while_the_first_node_is_leaving():
 def test_a_node_is_due_if_it_meets_everything_in_a_rule(rule, due):
     world = with_karpenter(b.pool(), b.pool("db"), served("db", days=50, pool="db"), served("month", days=30))
     world.add(served("web", labels={"tier": "front"}), served("new", days=0.5))
-    world.run("retirement", rules=[rule | {"max_in_flight": "100%"}])
+    world.run("retirement", rules=[rule | AFTER | {"max_in_flight": "100%"}])
     assert world.deleting() == due
 
 
@@ -89,7 +89,7 @@ def test_the_modules_selection_narrows_what_is_taken_but_not_what_is_counted():
 
 def test_any_rule_may_take_a_node_that_another_holds_back():
     world = with_karpenter(b.pool(), old_fleet(2))
-    rules = [MONTHLY | {"window": SATURDAYS}, {"name": "urgent", "names": ["n1"]}]
+    rules = [MONTHLY | {"window": SATURDAYS}, {"name": "urgent", "names": ["n1"], **AFTER}]
     [held] = world.run("retirement", rules=rules).waiting
     assert world.deleting() == ["n1"]
     assert (held.subject.name, held.details["rule"]) == ("n0", "monthly")
@@ -110,7 +110,7 @@ def test_a_date_in_the_future_is_refused_before_any_write():
 def test_a_rule_with_no_age_takes_a_node_whose_replacement_it_would_not_match(rule):
     world = with_karpenter(b.pool(), served("a", labels={"tier": "web"}), served("b", labels={"tier": "web"}))
     label_node(world, "a", ASKED)
-    world.run("retirement", rules=[rule | {"max_in_flight": 2}])
+    world.run("retirement", rules=[rule | AFTER | {"max_in_flight": 2}])
     assert world.deleting() == ["a"]
 
 

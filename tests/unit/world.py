@@ -64,6 +64,11 @@ class World(MemoryApi):
     def writes(self):
         return [request for request in self.requests if request.method != "GET" and request.plural not in _NO_WRITES]
 
+    @property
+    def fleet_writes(self):
+        """Less those to the ledger and the history."""
+        return [request for request in self.writes if request.plural != "configmaps"]
+
     def pass_time(self, **length):
         self.now += timedelta(**length)
 
