@@ -2,7 +2,6 @@
 
 import json
 
-from ansible_collections.nodeops.karpenter.plugins.module_utils._report import result
 from ansible_collections.nodeops.karpenter.plugins.module_utils._report.fleet import views
 from ansible_collections.nodeops.karpenter.plugins.module_utils._steps.retirement import rules
 from ansible_collections.nodeops.karpenter.plugins.plugin_utils import _fleet_page
@@ -26,10 +25,9 @@ RULES = [
 
 
 def read(*objects, cluster="", **options):
-    outcome = World(*objects).outcome("node_info", check=True, **views.EVERY_NODE, **options)
-    assert not outcome.failure
-    info = {"server": SERVER, "context": CONTEXT, "warnings": result.warnings(outcome), **result.of_reading(outcome)}
-    return views.whole(info, cluster)
+    info = World(*objects).result("node_info", **views.EVERY_NODE, **options)
+    assert not info.get("failed")
+    return views.whole({"server": SERVER, "context": CONTEXT, **info}, cluster, options)
 
 
 def page_of(fleet, retirement_rules=None):
@@ -62,6 +60,7 @@ def showcase():
     idle = b.condition("Consolidatable", minutes_ago=9)
     postgres = {"app": "postgres"}
     return [
+        b.karpenter_lease(),
         b.pool("web", "10%", office_hours, conditions=healthy),
         b.pool("batch", "30%", nights, conditions=healthy),
         b.pool("db", "1", conditions=healthy, disruption={"consolidateAfter": "Never"}),

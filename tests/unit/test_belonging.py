@@ -96,9 +96,11 @@ def test_a_claim_with_karpenters_hash_is_controlled_whatever_its_lease_is_called
     assert actions(world.plan("registration", defer_to_karpenter=False, **options))["made"] == "registered"
 
 
-def absences(*objects, **options):
+def absences(*objects, moved=None, **options):
     """The claims that Karpenter is down for."""
     world = World(*objects)
+    if moved:
+        world.objects["Lease", "moved"] = moved
     snapshot = world.outcome("registration").last_snapshot
     fleet = Fleet(snapshot)
     control = Control(fleet, Plan(), ControlOptions.parse(options))
@@ -108,10 +110,10 @@ def absences(*objects, **options):
 def test_karpenter_is_down_for_its_own_claims_once_every_lease_has_lapsed():
     claims = [b.claim("cloud"), b.claim("metal", node_class=METAL), b.claim("auto", node_class=AUTO_MODE)]
     lapsed, live = b.karpenter_lease(minutes_ago=11), b.karpenter_lease()
-    live["metadata"] |= {"namespace": "karpenter", "name": "moved"}
+    live["metadata"]["namespace"] = "karpenter"
     assert absences(claims, lapsed) == {"cloud": "KarpenterIsDown", "metal": "KarpenterIsDown"}
     assert absences(claims, lapsed, controlled_node_classes=["EC2NodeClass"]) == {"cloud": "KarpenterIsDown"}
-    assert absences(claims, lapsed, live) == absences(claims, b.claim("made", annotations=HASHED)) == {}
+    assert absences(claims, lapsed, moved=live) == absences(claims, b.claim("made", annotations=HASHED)) == {}
 
 
 @pytest.mark.parametrize(("typed", "meant"), [("gpus", "gpu"), ("wbe", "web"), ("zone_a", "zone-a"), ("bach", "batch")])
@@ -192,7 +194,7 @@ def recreated(**fields):
 def test_a_node_that_its_kubelet_recreates_is_synced_again_without_startup_taints():
     world = recreated(name="node-renamed")
     before = conditions(world.claim("a"))
-    assert world.run("registration").returned == {"unfinished": 1}
+    world.run("registration")
     world.run("initialization")
     (node,) = world.all("Node")
     assert (labels(node)[b.REGISTERED], labels(node)[b.INITIALIZED], taint_keys(node)) == (
@@ -202,7 +204,7 @@ def test_a_node_that_its_kubelet_recreates_is_synced_again_without_startup_taint
     )
     assert (node["metadata"]["finalizers"], conditions(world.claim("a"))) == (["karpenter.sh/termination"], before)
     assert world.claim("a")["status"]["nodeName"] == "node-renamed"
-    assert world.run("registration").returned == {"unfinished": 0}
+    assert world.plan("registration").changes == []
 
 
 def test_a_recreated_node_gets_the_initialized_label_only_once_it_is_fit():

@@ -48,6 +48,7 @@ def test_on_a_node_only_true_protects():
     ("value", "started", "fields", "blocks"),
     [
         ("true", 5, {}, True),
+        ("True", 5, {}, True),
         ("true", 5, {"owned_by": "DaemonSet"}, True),
         ("true", 5, {"owned_by": "Node"}, True),
         ("true", 5, {"phase": "Succeeded"}, False),
@@ -55,7 +56,7 @@ def test_on_a_node_only_true_protects():
         ("1h30m", 89, {}, True),
         ("1h30m", 90, {}, False),
         ("90s", None, {}, True),
-        *((value, 0, {}, False) for value in ("True", "false", "1d", "-1h", "0s", "60", "9" * 30 + "h")),
+        *((value, 0, {}, False) for value in ("false", "1d", "-1h", "0s", "60", "9" * 30 + "h")),
     ],
 )
 def test_do_not_disrupt(value, started, fields, blocks):

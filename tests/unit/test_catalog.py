@@ -16,7 +16,7 @@ def test_every_step_has_its_module_its_action_group_and_its_route():
         sorted(STEPS)
         == sorted(modules)
         == sorted(set(runtime["action_groups"]["k8s"]) - {"fleet_report"})
-        == list(runtime["plugin_routing"]["modules"])
+        == sorted(runtime["plugin_routing"]["modules"].keys() - {"ec2_capacity_info"})
     )
 
 

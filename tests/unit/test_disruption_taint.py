@@ -17,13 +17,13 @@ def foreign(name, **fields):
     return b.running(name, b.condition("DisruptionReason", reason="Drifted"), taints=[b.taint(b.DISRUPTED)], **fields)
 
 
-def kinds_written(plan):
-    return [write.source.kind for change in plan.changes for write in change.operations]
+def kinds_written(world):
+    return [write.source.kind for write in world.outcome(STEP, check=True, **ALL).operations]
 
 
 def test_taints_and_marks_in_one_write_and_sets_the_condition_in_a_later_round():
     world = World(b.pool(), b.running("a", taints=[b.taint("other")]))
-    assert kinds_written(world.plan(STEP, **ALL)) == ["Node"]
+    assert kinds_written(world) == ["Node", "NodeClaim"]
     assert world.run(STEP, reason="Drifted", **ALL).returned == {"tainted": ["node-a"]}
     assert world.node("a")["spec"]["taints"] == [b.taint("other"), b.taint(b.DISRUPTED, timeAdded=b.ago(0))]
     assert json.loads(annotations(world.node("a"))[b.MARK]) == {
@@ -116,7 +116,7 @@ def test_within_pools_bounds_tainting():
 def test_a_release_lands_first_and_makes_room_in_the_same_pass():
     world = World(b.pool("default", "1"), b.running("new"), b.tainted("old"))
     plan = world.plan(STEP, names=["new"], exclusive=True)
-    assert ([change.action.name for change in plan.changes], actions(plan)["node-new"]) == (["released"], "tainted")
+    assert list(actions(plan).items()) == [("node-old", "released"), ("node-new", "tainted")]
     world.run(STEP, names=["new"], exclusive=True)
     assert world.tainted() == ["new"]
 
@@ -128,10 +128,10 @@ def test_a_release_that_failed_makes_no_room():
     assert world.tainted() == ["old"]
 
 
-def test_an_idle_schedule_reads_only_node_metadata():
+def test_an_idle_schedule_reads_no_pod():
     world = World(b.fleet(2), b.tainted("by-hand"))
     assert world.plan(STEP, names=[], exclusive=True, owner="reconcile").changes == []
-    assert world.reads == ["nodepools", "nodes metadata"]
+    assert world.reads == ["nodepools", "nodeclaims", "nodes"]
 
 
 def test_another_key_writes_no_condition_and_a_node_holds_one_of_ours():
@@ -151,7 +151,7 @@ def test_refuses_the_default_taint_beside_karpenter_but_still_releases():
 
 def test_a_leftover_condition_is_cleared_so_that_the_new_taint_is_rechecked():
     world = World(b.pool(), b.running("a", b.condition("DisruptionReason")))
-    assert kinds_written(world.plan(STEP, **ALL)) == ["NodeClaim", "Node"]
+    assert kinds_written(world) == ["NodeClaim", "Node", "NodeClaim"]
 
 
 def test_a_taint_that_someone_removes_during_the_run_is_left_to_the_next():

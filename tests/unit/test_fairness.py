@@ -6,7 +6,6 @@ from ansible_collections.nodeops.karpenter.plugins.module_utils._common.errors i
 from ansible_collections.nodeops.karpenter.plugins.module_utils._kubernetes import selectors
 from ansible_collections.nodeops.karpenter.plugins.module_utils._kubernetes.pdbs import PdbIndex
 from ansible_collections.nodeops.karpenter.plugins.module_utils._kubernetes.pods import Pod
-from ansible_collections.nodeops.karpenter.plugins.module_utils._report import result
 
 from ..sandbox import builders as b
 from .world import World, done, waiting
@@ -80,9 +79,9 @@ def test_a_pool_whose_writes_all_use_up_their_tries_is_given_up_alone():
 
 def test_a_check_run_of_the_taint_says_what_would_happen():
     world = World(b.pool("default", "2"), b.fleet(3))
-    returned = result.of_writing(world.outcome("disruption_taint", check=True, **ALL), check_mode=True, diff_mode=False)
-    assert returned["changes"][0]["message"] == "karpenter.sh/disrupted:NoSchedule would go on for manual"
-    assert returned["waiting"][0]["message"].endswith("0 tainted, not Ready or deleting, and this pass would take 2")
+    returned = world.result("disruption_taint", check=True, **ALL)
+    assert returned["changes"][0]["message"] == "karpenter.sh/disrupted:NoSchedule, for manual"
+    assert returned["waiting"][0]["message"].endswith("2 tainted, not Ready, deleting or in flight")
 
 
 def test_the_taint_reads_the_pods_of_few_nodes_however_many_are_selected():

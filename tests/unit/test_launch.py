@@ -50,6 +50,7 @@ def test_marks_a_claim_and_returns_what_its_machine_needs():
             "requirements": requirements,
             "resources": {"requests": {"cpu": "2"}},
             "taints": [b.taint("gpu")],
+            "host": None,
         }
     ]
     assert world.claim("a")["metadata"]["finalizers"] == [FINALIZER]

@@ -2,13 +2,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from ansible_collections.nodeops.karpenter.plugins.plugin_utils._mistakes import find
-from ansible_collections.nodeops.karpenter.plugins.plugin_utils._variables import Variables
+from ansible_collections.nodeops.karpenter.plugins.module_utils._common.errors import Failure
+from ansible_collections.nodeops.karpenter.plugins.plugin_utils._pass import mistakes
+from ansible_collections.nodeops.karpenter.plugins.plugin_utils._pass.variables import Variables
 
 
-def findings(in_playbook=True, **variables):
-    found = find(Variables(SimpleNamespace(template=lambda value: value), variables), in_playbook=in_playbook)
-    return found.stops, found.warnings
+def slips(prefixes=mistakes.OF_A_PASS, **given):
+    variables = Variables(SimpleNamespace(template=lambda value: value), given)
+    return mistakes.find(variables, prefixes, is_our_play=True)
 
 
 @pytest.mark.parametrize(
@@ -20,44 +21,36 @@ def findings(in_playbook=True, **variables):
         ("disruption_pools", "disruption_node_pools"),
         ("karpenter_pool", "karpenter_node_pools"),
         ("lifecycle_selectors", "lifecycle_label_selectors"),
+        ("repair_node_pool", "repair_node_pools"),
+        ("retirment_rules", "retirement_rules"),
+        ("liveness_max_deletions", "lifecycle_max_deletions"),
     ],
 )
-def test_a_near_miss_of_a_released_name_stops_the_playbooks_and_warns_in_a_role(typed, meant):
-    message = [f"There is no variable {typed}. Did you mean {meant}?"]
-    assert findings(**{typed: "x"}) == (message, [])
-    assert findings(in_playbook=False, **{typed: "x"}) == ([], message)
-    assert findings(karpenter_strict="false", **{typed: "x"}) == ([], [])
+def test_a_near_miss_is_told_what_was_meant(typed, meant):
+    [slip] = slips(**{typed: "x"})
+    assert slip.startswith(f"There is no variable {typed}. Did you mean {meant}?")
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        *("karpenter_paused", "karpenter_cluster", "karpenter_version", "lifecycle_max_deletes", "disruption_nodes"),
-        *(
-            "status_html",
-            "retirement_rule",
-            "retirment_rules",
-            "machines_pools",
-            "Repair_TTL",
-            "karpenter_stirct",
-            "liveness_max_deletions",
-            "termination_wait",
-        ),
-    ],
-)
-@pytest.mark.parametrize("in_playbook", [True, False])
-def test_any_other_unknown_name_warns_stops_or_is_ignored_as_karpenter_strict_says(name, in_playbook):
-    stops, warnings = findings(in_playbook, **{name: "x"})
-    assert (stops, len(warnings)) == ([], 1)
-    assert findings(in_playbook, karpenter_strict=" Yes", **{name: "x"}) == (warnings, [])
-    assert findings(in_playbook, karpenter_strict=False, **{name: "x"}) == ([], [])
+@pytest.mark.parametrize("name", ["karpenter_paused", "karpenter_version", "retirement_node_pools", "Repair_TTL"])
+def test_any_other_name_with_our_prefix_is_a_slip_unless_the_user_owns_it(name):
+    [slip] = slips(**{name: "x"})
+    assert "karpenter_own_variables" in slip
+    assert slips(karpenter_strict=" Yes", **{name: "x"}) == [slip]
+    assert slips(karpenter_strict="false", **{name: "x"}) == []
+    assert slips(karpenter_own_variables=f"other, {name}", **{name: "x"}) == []
 
 
-@pytest.mark.parametrize(
-    "name", ["worker_pools", "pools", "lifecycle_ttl", "machine_provider_id", "report_summary", "disruption_result"]
-)
+@pytest.mark.parametrize("name", ["worker_pools", "pools", "lifecycle_ttl", "machine_provider_id"])
 def test_other_variables_are_left_alone(name):
-    assert findings(karpenter_strict=True, **{name: "x"}) == ([], [])
+    assert slips(**{name: "x"}) == []
+
+
+def test_a_registered_result_is_no_setting():
+    assert slips(report_summary={"changed": False}) == []
+
+
+def test_a_users_own_play_may_have_the_prefixes_of_roles_that_it_does_not_use():
+    assert slips(mistakes.OF_A_MODULE, report_title="x") == []
 
 
 @pytest.mark.parametrize(
@@ -70,25 +63,36 @@ def test_other_variables_are_left_alone(name):
         ("dry_run", {"ansible_check_mode": True}),
     ],
 )
-def test_a_name_that_only_seems_to_narrow_a_pass_warns_or_stops(name, heeded):
-    stops, [warning] = findings(**{name: "True"})
-    assert stops == []
-    assert warning.startswith(f"The variable {name} has no effect.")
-    assert findings(karpenter_strict=True, **{name: "True"}) == ([warning], [])
-    assert findings(karpenter_strict=True, **{name: "True"}, **heeded) == ([], [])
+def test_a_name_that_only_seems_to_narrow_a_pass_is_a_slip(name, heeded):
+    [slip] = slips(**{name: "True"})
+    assert slip.startswith(f"The variable {name} has no effect.")
+    assert slips(**{name: "True"}, **heeded) == []
+
+
+@pytest.mark.parametrize("key", ["min_nodes", "max_in_flight", "window"])
+def test_a_key_that_has_lost_its_indent_is_a_slip_only_if_no_rule_has_it(key):
+    [slip] = slips(retirement_rules=[{"older_than": "30d"}], **{key: 2})
+    assert "Indent it under its rule" in slip
+    assert slips(retirement_rules=[{"older_than": "30d", key: 2}], **{key: 2}) == slips(**{key: 2}) == []
+
+
+def test_an_inventory_that_does_not_exist_is_a_slip_whatever_the_strictness(tmp_path):
+    [slip] = slips(karpenter_strict=False, ansible_inventory_sources=[str(tmp_path / "stagign.ini")])
+    assert "stagign.ini does not exist" in slip
+    assert slips(ansible_inventory_sources=[str(tmp_path), "localhost,"]) == []
 
 
 def test_a_file_without_its_at_sign_is_told_so():
-    [stop], _warnings = findings(_raw_params="roll.yml")
-    assert "-e @vars.yml" in stop
+    [slip] = slips(_raw_params="roll.yml")
+    assert "-e @vars.yml" in slip
 
 
 def test_a_strictness_that_cannot_be_read_stops_the_run():
-    assert findings(karpenter_strict="ture") == (["Invalid karpenter_strict: 'ture' is neither true nor false."], [])
+    with pytest.raises(Failure, match="Invalid karpenter_strict: 'ture' is neither true nor false"):
+        slips(karpenter_strict="ture")
 
 
-def test_a_misspelt_tag_warns_or_stops_and_a_tag_of_the_users_own_does_not():
+def test_a_misspelt_tag_is_a_slip_and_a_tag_of_the_users_own_is_not():
     tags = {"ansible_run_tags": ["all", "deploy", "repair"], "ansible_skip_tags": ["livenes"]}
-    assert findings(**tags) == ([], ["There is no tag livenes. Did you mean liveness?"])
-    assert findings(karpenter_strict=True, **tags) == (["There is no tag livenes. Did you mean liveness?"], [])
-    assert findings(ansible_run_tags=["retire"]) == ([], ["There is no tag retire. Did you mean retirement?"])
+    assert slips(**tags) == ["There is no tag livenes. Did you mean liveness?"]
+    assert slips(ansible_run_tags=["retire"]) == ["There is no tag retire. Did you mean retirement?"]

@@ -1,14 +1,33 @@
 import os
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
-from ansible.errors import AnsibleFilterError
 
 from ansible_collections.nodeops.karpenter.plugins.module_utils._common import parsing
 from ansible_collections.nodeops.karpenter.plugins.module_utils._common.errors import Failure
-from ansible_collections.nodeops.karpenter.plugins.plugin_utils._settings import is_routine, selection, setting
+from ansible_collections.nodeops.karpenter.plugins.plugin_utils._pass.schema import VARIABLES
+from ansible_collections.nodeops.karpenter.plugins.plugin_utils._pass.settings import Settings
+from ansible_collections.nodeops.karpenter.plugins.plugin_utils._pass.variables import Variables
 
 from ..steps import prepare
+
+OF_KIND = {
+    "text": "report_cluster",
+    "flag": "lifecycle_roll_up",
+    "list": "karpenter_accept",
+    "lines": "lifecycle_label_selectors",
+    "mapping": "capacity_instances",
+    "path": "report_json_path",
+}
+
+
+def variables(**given):
+    return Variables(SimpleNamespace(template=lambda value: value), given)
+
+
+def setting(kind, value):
+    return variables(**{OF_KIND[kind]: value})[OF_KIND[kind]]
 
 
 @pytest.mark.parametrize(
@@ -70,14 +89,14 @@ def test_selectors_are_joined_whichever_way_they_were_split():
 @pytest.mark.parametrize(
     ("kind", "value", "expected"),
     [
-        *((kind, blank, "unset") for kind in ("text", "flag", "list", "mapping") for blank in ("", " \n", None)),
+        *((kind, blank, None) for kind in ("text", "flag", "list", "mapping") for blank in ("", " \n", None)),
         ("text", " 10m\r\n", "10m"),
-        ("text", 0, 0),
+        ("text", 0, "0"),
         ("flag", "False ", False),
         ("flag", "YES", True),
         *(
             ("list", text, ["a", "b"])
-            for text in ("a, b", "A\r\n\r\nb\n", '["a", "b"]', "[a, b]", "- a\n- b", ["a,b"], ["a", None, "", "b"])
+            for text in ("a, b", "a\r\n\r\nb\n", '["a", "b"]', "[a, b]", "- a\n- b", ["a,b"], ["a", None, "", "b"])
         ),
         ("list", "[]", []),
         ("list", "[010, no]", ["010", "no"]),
@@ -96,7 +115,7 @@ def test_selectors_are_joined_whichever_way_they_were_split():
     ],
 )
 def test_reads_variables_as_surveys_deliver_them(kind, value, expected):
-    assert setting(value, "unset", kind) == expected
+    assert setting(kind, value) == expected
 
 
 @pytest.mark.parametrize(
@@ -112,27 +131,32 @@ def test_reads_variables_as_surveys_deliver_them(kind, value, expected):
     ],
 )
 def test_refuses_variables_that_are_ambiguous(kind, value):
-    with pytest.raises(AnsibleFilterError):
-        setting(value, None, kind)
-
-
-def test_a_roles_pools_stay_within_those_of_the_pass():
-    assert selection("", "", "", "") == {}
-    assert selection("", within="a") == {"node_pools": ["a"]}
-    assert selection("a, b", within="B, c", names=[]) == {"node_pools": ["b"], "names": []}
-    assert selection("a", within="c") == {"node_pools": []}
+    with pytest.raises(Failure, match=f"Invalid {OF_KIND[kind]}"):
+        setting(kind, value)
 
 
 @pytest.mark.parametrize(
-    ("options", "routine"),
-    [
-        ({"ttl": "", "pool_ttls": {}, "max_deletions": None}, True),
-        ({"ttl": "15m", "launch_ttl": "1h", "initialization_ttl": "1h", "max_deletions": " 5"}, True),
-        ({"ttl": "16m"}, False),
-        ({"launch_ttl": 5}, False),
-        ({"pool_ttls": "gpu=5m"}, False),
-        ({"max_deletions": "-1"}, False),
-    ],
+    ("own", "of_the_pass", "pools"), [(None, None, None), (None, "a", ["a"]), ("a, b", "B, c", ["b"]), ("a", "c", [])]
 )
-def test_liveness_options_are_routine_only_if_the_module_would_not_object(options, routine):
-    assert is_routine(options) is routine
+def test_a_roles_pools_stay_within_those_of_the_pass(own, of_the_pass, pools):
+    settings = Settings(variables(lifecycle_node_pools=own, karpenter_node_pools=of_the_pass))
+    assert settings.for_role("liveness").get("node_pools") == pools
+
+
+NARROWING = [name for name in VARIABLES if name.endswith(("_names", "_node_pools", "_selectors", "_node_classes"))]
+LIMITS = ["lifecycle_max_deletions", "repair_max_unhealthy", "roll_min_nodes", "maintenance_max_in_flight"]
+NAMING = ["karpenter_context", "karpenter_kubeconfig", "karpenter_host", "karpenter_approved_plan"]
+
+
+@pytest.mark.parametrize("name", [*NARROWING, *LIMITS, *NAMING])
+def test_a_blank_variable_that_bounds_a_run_is_an_error_and_null_is_unset(name):
+    assert variables(**{name: None})[name] is None
+    with pytest.raises(Failure, match=f"Invalid {name}: .*empty"):
+        variables(**{name: " "})[name]
+
+
+def test_a_module_takes_the_variables_of_the_run_and_its_own_options_win():
+    settings = Settings(variables(karpenter_context="staging", karpenter_node_pools="web"))
+    assert settings.around("retirement", {}) == {"context": "staging", "node_pools": ["web"]}
+    assert settings.around("retirement", {"node_pools": ["db"]})["node_pools"] == ["db"]
+    assert settings.around("pause", {}) == {"context": "staging"}

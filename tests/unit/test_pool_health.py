@@ -71,17 +71,17 @@ def test_one_claim_never_counts_twice_after_a_kill():
 @pytest.mark.parametrize(("options", "after_one"), [({}, "Unknown"), ({"defer_to_karpenter": False}, "False")])
 def test_one_timeout_of_a_controlled_claim_does_not_decide_an_undecided_pool(options, after_one):
     world = World(b.pool(), b.karpenter_lease(), b.overdue("a"))
-    world.run("liveness", **options)
+    world.run("liveness", ttl="15m", **options)
     assert health(world) == after_one
     world.add(b.overdue("b"))
-    world.run("liveness", **options)
+    world.run("liveness", ttl="15m", **options)
     assert health(world) == "False"
 
 
 def test_karpenters_lease_does_not_lapse_while_the_nodes_are_listed():
     world = World(b.pool(), b.karpenter_lease(seconds=15), b.overdue("a"))
     world.once_before(lambda request: request.plural == "nodes", lambda: world.pass_time(seconds=20))
-    world.run("liveness")
+    world.run("liveness", ttl="15m")
     assert world.claim("a") is None
     assert health(world) == "Unknown"
 
@@ -89,7 +89,7 @@ def test_karpenters_lease_does_not_lapse_while_the_nodes_are_listed():
 def test_the_memory_needs_only_the_released_permissions():
     world = healthy_pool(b.overdue("a"))
     world.run("liveness")
-    assert [(request.verb, request.resource) for request in world.writes] == [
+    assert [(request.verb, request.resource) for request in world.fleet_writes] == [
         ("patch", "nodepools/status"),
         ("delete", "nodeclaims"),
     ]

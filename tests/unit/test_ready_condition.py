@@ -1,12 +1,10 @@
-import copy
-
 import pytest
 
 from ansible_collections.nodeops.karpenter.plugins.module_utils._common.errors import Forbidden
 
 from ..looks import conditions, verdict
 from ..sandbox import builders as b
-from .world import World, actions, done, warned
+from .world import World, actions, warned
 
 STEP = "ready_condition"
 
@@ -76,49 +74,8 @@ def test_every_registered_claim_that_lost_its_node_says_so_and_counts_from_then(
         assert conditions(claim)["NodeReady"]["lastTransitionTime"] == b.ago(0)
 
 
-class FrozenCache(World):
-    """Its cache keeps the claims as they were at the start."""
-
-    def __init__(self, *items):
-        super().__init__(*items)
-        self.cache = copy.deepcopy(self.all("NodeClaim"))
-
-    def send(self, request, tries=None):
-        reply = super().send(request)
-        return reply | {"items": self.cache} if request.query.get("resourceVersion") == "0" else reply
-
-
-def test_a_write_planned_from_a_stale_claim_is_planned_again_from_the_current_one():
-    world = FrozenCache(b.registered("a"))
-    world.run("initialization")
-    world.run(STEP, cached=True)
-    assert verdict(world.claim("a"), "Initialized") == ("True", "Initialized")
-    assert verdict(world.claim("a"), "NodeReady") == ("True", "NodeReady")
-
-
-def test_a_claim_that_only_the_cache_still_has_is_no_error():
-    world = FrozenCache(b.running("a", b.condition("NodeReady"))[0])
-    world.remove("NodeClaim", "a")
-    assert done(world.outcome(STEP, cached=True)) == {}
-    assert actions(world.run(STEP, cached=True)) == {}
-
-
-@pytest.mark.parametrize(("options", "expected"), [({}, None), ({"cached": True}, "0")])
-def test_claims_are_listed_once_and_from_the_cache_only_on_request(options, expected):
-    world = World(b.running("a", b.condition("NodeReady")))
-    world.run(STEP, **options)
-    versions = {request.plural: request.query.get("resourceVersion") for request in world.requests if request.plural}
-    assert versions == {"nodepools": None, "nodeclaims": expected, "nodes": None}
-    assert world.reads == ["nodepools", "nodeclaims", "nodes"]
-
-
-def test_a_selector_is_never_matched_against_the_cache():
-    world = FrozenCache(b.running("a"))
-    assert actions(world.plan(STEP, cached=True, label_selectors=["team=web"])) == {}
-
-
 @pytest.mark.parametrize("trouble", ["a lost race", "a refusal"])
-def test_after_a_look_at_the_cache_current_claims_are_judged_by_current_nodes(trouble):
+def test_after_a_failed_write_current_claims_are_judged_by_current_nodes(trouble):
     world = World(b.running("sick", b.condition("NodeReady"), ready="False"))
 
     def meanwhile():
@@ -128,5 +85,5 @@ def test_after_a_look_at_the_cache_current_claims_are_judged_by_current_nodes(tr
         world.claim("sick")["metadata"]["resourceVersion"] += "0"
 
     world.once_before(lambda request: request.verb == "patch", meanwhile)
-    world.outcome(STEP, cached=True)
+    world.outcome(STEP)
     assert verdict(world.claim("new"), "NodeReady") == ("True", "NodeReady")

@@ -43,7 +43,7 @@ def test_deletes_the_claim_once_the_ttl_has_passed_and_leaves_an_event(machine, 
     assert actions(world.plan("repair", **OPTIONS)) == {"a": "repaired"}
     repair(world)
     repair(world)
-    assert [(write.verb, write.name) for write in world.writes] == [("delete", "a")]
+    assert [(write.verb, write.name) for write in world.fleet_writes] == [("patch", "a"), ("delete", "a")]
     assert world.events == [("a", reason)]
 
 
@@ -97,7 +97,7 @@ def test_a_broken_node_waits_and_says_for_what(items, reason):
 def test_budgets_and_pods_do_not_hold_it_back_and_no_pod_is_read():
     world = World(b.pool("default", "0"), ailing("a"), b.pod("job", "a", protected="true"))
     repair(world)
-    assert (world.deleting(), set(world.reads)) == (["a"], {"nodepools", "nodeclaims", "nodes"})
+    assert (world.deleting(), set(world.reads)) == (["a"], {"nodepools", "nodeclaims", "nodes", "leases"})
 
 
 @pytest.mark.parametrize(
@@ -112,10 +112,11 @@ def test_budgets_and_pods_do_not_hold_it_back_and_no_pod_is_read():
 )
 def test_a_third_unhealthy_node_of_ten_trips_the_breaker_of_its_pool_alone(third):
     world = World(b.pool(), old_fleet(7), ailing("a"), ailing("b"), third(), ailing("other", pool="db"))
+    world.add(old_fleet(9, "db", pool="db"))
     plan = repair(world, names=["a", "b", "other"])
     assert waiting(plan) == {"a": "TooManyUnhealthy", "b": "TooManyUnhealthy"}
     assert warned(plan) == ["a", "b"]
-    assert [write.name for write in world.writes] == ["other"]
+    assert {write.name for write in world.fleet_writes} == {"other"}
 
 
 @pytest.mark.parametrize(
@@ -142,7 +143,7 @@ def test_a_refused_delete_stops_no_other():
 def test_the_drain_deadline_follows_the_delete():
     world = World(b.pool(), ailing("a"))
     assert done(world.outcome("repair", **OPTIONS, drain_timeout="10m")) == {"a": "repaired"}
-    assert ([write.verb for write in world.writes], deadline(world)) == (["delete", "patch"], b.ago(-10))
+    assert ([write.verb for write in world.fleet_writes], deadline(world)) == (["patch", "delete", "patch"], b.ago(-10))
 
 
 def test_a_claim_whose_delete_is_refused_gets_no_deadline():
@@ -154,7 +155,7 @@ def test_a_claim_whose_delete_is_refused_gets_no_deadline():
 
 def test_the_pass_after_a_killed_one_sets_the_same_deadline():
     world = World(b.pool(), ailing("a"))
-    world.kill_after(1)
+    world.kill_after(2)
     assert world.survive("repair", **OPTIONS, drain_timeout="10m")
     world.pass_time(minutes=3)
     assert done(world.outcome("repair", **OPTIONS, drain_timeout="10m")) == {"a": "deadline_set"}
@@ -186,7 +187,7 @@ def test_a_shorter_termination_grace_period_stays_in_force():
 def test_a_leaving_node_that_would_not_be_repaired_gets_no_deadline(items):
     world = World(b.pool(), *items())
     repair(world, drain_timeout="10m")
-    assert world.writes == []
+    assert world.fleet_writes == []
 
 
 @pytest.mark.parametrize(

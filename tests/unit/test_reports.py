@@ -4,7 +4,7 @@ import re
 from prometheus_client.parser import text_string_to_metric_families
 
 from ansible_collections.nodeops.karpenter.plugins.filter.filters import summarize
-from ansible_collections.nodeops.karpenter.plugins.module_utils._report import markdown, metrics, result, text
+from ansible_collections.nodeops.karpenter.plugins.module_utils._report import markdown, metrics, text
 
 from ..sandbox import builders as b
 from ..sandbox.binaries import ROOT
@@ -13,15 +13,11 @@ from .world import World
 HOSTILE = 'x"} 1\n# [link](x) `<b>` @all | \x1b[2J'
 
 
-def result_of(world, step, *, check=False, **options):
-    return result.of_writing(world.outcome(step, check=check, **options), check_mode=check, diff_mode=True)
-
-
 def test_a_thousand_nodes_take_a_few_lines():
     world = World(
         *(b.overdue(f"old{n:03}") for n in range(600)), *(b.overdue(f"young{n:03}", n / 60) for n in range(400))
     )
-    assert text.lines(summarize({"liveness": result_of(world, "liveness", max_deletions=500)}))[2:] == [
+    assert text.lines(summarize({"liveness": world.result("liveness", max_deletions=500)}))[2:] == [
         "    deleted (RegistrationTimeout): old000, old001, old002, old003, old004 and 495 more",
         "    waiting (MaxDeletionsReached): old500, old501, old502, old503, old504 and 95 more"
         " - Its time is up, but this pass has reached max_deletions (500)",
@@ -31,7 +27,7 @@ def test_a_thousand_nodes_take_a_few_lines():
 
 def test_the_result_stays_small_however_large_the_objects_are():
     notes = {f"note-{n}": "x" * 5000 for n in range(40)}
-    returned = result_of(World(*(b.joined(f"c{n}", annotations=notes) for n in range(250))), "registration")
+    returned = World(*(b.joined(f"c{n}", annotations=notes) for n in range(250))).result("registration")
     assert len(json.dumps(returned)) < 300_000
     assert "more writes are not shown" in returned["diff"][-1]["prepared"]
 
@@ -54,8 +50,8 @@ def test_the_alerts_use_only_metrics_that_exist(tmp_path):
 
 def test_an_empty_selection_is_told_from_a_settled_one():
     world = World(b.running("a"))
-    assert result_of(world, "liveness")["msg"] == "Nothing to change."
-    assert result_of(world, "liveness", names=[])["msg"] == "Nothing to change, as nothing is selected."
+    assert world.result("liveness")["msg"] == "Nothing to change."
+    assert world.result("liveness", names=[])["msg"] == "Nothing to change, as nothing is selected."
 
 
 def test_a_cause_that_fails_every_step_is_given_once():
@@ -68,8 +64,8 @@ def test_a_cause_that_fails_every_step_is_given_once():
 
 def test_the_headline_counts_each_waiting_machine_once():
     world = World([b.overdue(f"c{number}", 1) for number in range(250)], b.registered("up", ready="False"))
-    results = {step: result_of(world, step) for step in ("registration", "initialization", "liveness")}
-    results["disruption_taint"] = result_of(world, "disruption_taint", names=["up", "c1"])
+    results = {step: world.result(step) for step in ("registration", "initialization", "liveness")}
+    results["disruption_taint"] = world.result("disruption_taint", names=["up", "c1"])
     assert [one["counts"]["waiting"] for one in results.values()] == [250, 1, 250, 2]
     assert ", 251 waiting, " in text.lines(summarize(results))[0]
 

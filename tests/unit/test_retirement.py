@@ -11,6 +11,7 @@ from .world import World, actions, done, waiting, warned
 
 ASKED = {"example.com/retire": "true"}
 ON_REQUEST = {"label_selectors": ["example.com/retire=true"]}
+OLD = {"age": 60_000, "claim_finalizers": [FINALIZER]}
 SATURDAYS = {"schedule": "0 2 * * sat", "duration": "4h", "time_zone": "Europe/Paris"}
 
 
@@ -26,15 +27,31 @@ def label_node(world, name, labels):
     world.node(name)["metadata"]["labels"].update(labels)
 
 
+def cordoned(name, **fields):
+    claim, node = served(name, **fields)
+    node["spec"]["unschedulable"] = True
+    return [claim, node]
+
+
+def on_a_local_volume(name):
+    here = {"key": "kubernetes.io/hostname", "operator": "In", "values": [f"node-{name}"]}
+    affinity = {"required": {"nodeSelectorTerms": [{"matchExpressions": [here]}]}}
+    return [
+        b.pod("db", name, volumes=[{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}]),
+        b.volume_claim("data", volumeName="disk"),
+        b.volume("disk", local={"path": "/mnt/disk"}, nodeAffinity=affinity),
+    ]
+
+
 def test_taints_the_oldest_due_node_looks_again_and_deletes_its_claim():
     world = with_karpenter(b.pool(), served("a", days=31), served("b", days=50), served("young", days=29))
     assert waiting(retire(world)) == {"a": "MaxInFlight"}
-    assert [(write.verb, write.name) for write in world.writes] == [
+    assert [(write.verb, write.name) for write in world.fleet_writes] == [
         ("patch", "node-b"),
         ("patch", "b"),
         ("delete", "b"),
     ]
-    between = world.requests[world.requests.index(world.writes[1]) : world.requests.index(world.writes[2])]
+    between = world.requests[world.requests.index(world.fleet_writes[1]) : world.requests.index(world.fleet_writes[2])]
     assert {"nodepools", "nodeclaims", "nodes", "pods"} <= {request.plural for request in between}
     assert taint_keys(world.node("b")) == [RETIRING]
     assert json.loads(annotations(world.claim("b"))[RETIRING]) == {"rule": "monthly", "time": b.ago()}
@@ -95,8 +112,11 @@ def test_any_rule_may_take_a_node_that_another_holds_back():
     assert (held.subject.name, held.details["rule"]) == ("n0", "monthly")
 
 
-def test_a_pool_that_a_rule_misspells_gets_a_warning():
-    assert warned(retire(with_karpenter(b.pool(), old_fleet(1)), node_pools=["defualt"])) == ["defualt"]
+def test_a_pool_that_a_rule_misspells_stops_the_step_and_one_that_is_absent_gets_a_warning():
+    world = with_karpenter(b.pool(), old_fleet(1))
+    assert warned(retire(world, node_pools=["gpu"])) == ["gpu"]
+    with pytest.raises(Failure, match="Did you mean default"):
+        retire(world, node_pools=["defualt"])
 
 
 def test_a_date_in_the_future_is_refused_before_any_write():
@@ -146,10 +166,13 @@ def test_with_no_controller_a_claims_name_is_not_enough_since_it_can_be_used_aga
         (lambda: [served("a", claim_finalizers=[])], "NoTerminationFinalizer"),
         (lambda: [b.pool(conditions=[b.condition("Ready", "False")])], "NodePoolUnhealthy"),
         (lambda: [b.pool(conditions=[b.condition("NodeRegistrationHealthy", "False")])], "NodePoolUnhealthy"),
-        (lambda: [served("leaving", claim_deleting=True)], "MaxInFlight"),
-        (lambda: [served("leaving", deleting=True, finalizers=[FINALIZER])], "MaxInFlight"),
-        (lambda: [b.claim("unlaunched", launched=False)], "MaxInFlight"),
-        (lambda: [b.registered("starting")], "MaxInFlight"),
+        (lambda: [b.pool("default", "1"), served("leaving", claim_deleting=True)], "DisruptionBudget"),
+        (lambda: [b.karpenter_lease(minutes_ago=11)], "KarpenterIsDown"),
+        (lambda: [served("a", taints=[b.taint(b.DISRUPTED)])], "LeftToKarpenter"),
+        (lambda: [b.tainted("a", key="example.com/debug", by="alice", **OLD)], "Held"),
+        (lambda: [cordoned("a")], "Cordoned"),
+        (lambda: [served("a", annotations={b.DO_NOT_DISRUPT: "True"})], "NodeDoNotDisrupt"),
+        (lambda: on_a_local_volume("a"), "LocalVolume"),
         (lambda: [b.pool("default", "0")], "DisruptionBudget"),
         (lambda: [b.pool("default", {"nodes": "0", "reasons": ["Drifted"]})], "DisruptionBudget"),
         (lambda: [b.pool("default", "1"), served("dark", days=1, ready="False")], "DisruptionBudget"),
@@ -169,11 +192,31 @@ def test_a_due_node_waits_and_says_for_what(items, reason):
     assert world.writes == []
 
 
-def test_max_in_flight_names_the_machines_that_a_node_waits_for():
-    world = with_karpenter(b.pool(), old_fleet(2), b.registered("starting"))
-    [held] = world.plan("retirement", rules=[MONTHLY | {"max_in_flight": 2}]).waiting
-    expected = "Rule monthly allows 2 machines in flight, and pool default has 1 (starting), with 1 more about to go"
-    assert held.message == expected
+@pytest.mark.parametrize(
+    ("items", "keys"),
+    [
+        (lambda: cordoned("a"), {"take_held": True}),
+        (lambda: cordoned("a"), {"names": ["node-a"]}),
+        (lambda: b.tainted("a", key="example.com/debug", by="alice", **OLD), {"take_held": "yes"}),
+        (lambda: on_a_local_volume("a"), {"lose_local_volumes": True}),
+    ],
+)
+def test_a_rule_can_go_past_a_hold(items, keys):
+    world = with_karpenter(b.pool(), served("a"), items())
+    retire(world, **keys)
+    assert world.deleting() == ["a"]
+
+
+def test_nothing_goes_past_a_maintenance():
+    world = with_karpenter(b.pool(), served("a"))
+    world.run("maintenance", names=["a"], state="held")
+    assert waiting(retire(world, names=["a"], take_held=True)) == {"a": "InMaintenance"}
+
+
+def test_a_scale_up_does_not_count_as_in_flight():
+    world = with_karpenter(b.pool(), served("a"), b.registered("starting"), b.claim("new", launched=False))
+    retire(world)
+    assert world.deleting() == ["a"]
 
 
 def test_a_closed_window_says_when_it_opens():
@@ -196,11 +239,11 @@ def test_only_the_budgets_for_the_rules_reason_apply():
     assert world.deleting() == ["a"]
 
 
-@pytest.mark.parametrize(("most", "taken"), [(0, 0), (3, 3), ("25%", 3), ("1%", 1), ("100%", 10)])
-def test_max_in_flight_is_a_number_or_a_share_of_each_pool(most, taken):
+@pytest.mark.parametrize(("most", "taken"), [(0, 0), (3, 3), ("25%", 5), ("1%", 1), ("100%", 20)])
+def test_max_in_flight_is_a_number_or_a_share_of_all_the_rules_pools(most, taken):
     world = with_karpenter(b.pool(), b.pool("db"), old_fleet(10), old_fleet(10, "db", pool="db"))
     retire(world, max_in_flight=most)
-    assert world.deleting() == [f"{prefix}{index}" for prefix in ("db", "n") for index in range(taken)]
+    assert len(world.deleting()) == taken
 
 
 def test_a_machine_that_is_gone_at_once_is_in_flight_for_the_rest_of_the_run():
@@ -208,7 +251,7 @@ def test_a_machine_that_is_gone_at_once_is_in_flight_for_the_rest_of_the_run():
     world = with_karpenter(b.pool(), b.pool("db"), old_fleet(4), old_fleet(2, "db", pool="db"))
     world.before = lambda request: terminate(world, *world.deleting())
     assert set(waiting(retire(world)).values()) == {"MaxInFlight"}
-    assert sorted(write.name for write in world.writes if is_delete(write)) == ["db0", "n0"]
+    assert sorted(write.name for write in world.writes if is_delete(write)) == ["db0"]
 
 
 def test_a_claim_that_is_made_again_under_the_same_name_is_not_taken_for_the_old_one():
@@ -231,6 +274,14 @@ def test_min_nodes_counts_only_initialized_machines_that_are_staying():
     assert waiting(retire(world, min_nodes=3, max_in_flight=9)) == dict.fromkeys(["n1", "n2", "n3"], "MinNodes")
 
 
+def test_min_nodes_counts_neither_cordoned_nor_unready_nodes():
+    world = World(b.pool(), served("a"), cordoned("closed", days=1), served("dark", days=1, ready="False"))
+    assert waiting(retire(world, min_nodes=1)) == {"a": "MinNodes"}
+    world.add(served("dark", days=1))
+    retire(world, min_nodes=1)
+    assert world.deleting() == ["a"]
+
+
 def test_min_nodes_counts_a_machine_with_two_nodes_once():
     twin = served("young", days=1)[1]
     twin["metadata"] |= {"name": "twin", "uid": "uid-twin"}
@@ -247,7 +298,7 @@ def test_a_blocked_node_does_not_hold_up_the_next():
 def test_a_node_that_has_a_taint_of_ours_gets_no_second_and_is_paid_for():
     world = with_karpenter(b.pool("default", "1"), old_fleet(2))
     world.run("disruption_taint", names=["n1"], key="example.com/out")
-    retire(world)
+    world.run("retirement", rules=[MONTHLY], owner="manual")
     assert (world.deleting(), taint_keys(world.node("n1"))) == (["n1"], ["example.com/out"])
 
 
@@ -256,19 +307,19 @@ def test_a_node_that_has_a_taint_of_ours_gets_no_second_and_is_paid_for():
     [
         b.pool(annotations={PAUSED: "incident"}),
         b.pool("default", "0"),
-        b.claim("starting", launched=False),
         b.pod("job", "a", protected="true"),
     ],
 )
 def test_what_arrives_between_the_taint_and_the_second_look_calls_the_retirement_off(arrival):
     world = with_karpenter(b.pool(), served("a"))
-    world.once_before(lambda request: request.verb == "patch", lambda: world.add(arrival))
+    world.once_before(lambda request: request.name == "node-a", lambda: world.add(arrival))
     assert done(world.outcome("retirement", rules=[MONTHLY])) == {"a": "rolled_back"}
     assert (world.deleting(), marked(world), annotations(world.node("a"))) == ([], [], {})
     assert world.events == [("node-a", "RetirementCalledOff")]
 
 
-@pytest.mark.parametrize("writes", [1, 2])
+# The first two make the ledger, and take a place in it.
+@pytest.mark.parametrize("writes", [3, 4])
 @pytest.mark.parametrize(("rules", "deleted"), [([MONTHLY], ["n0"]), ([MONTHLY | {"window": SATURDAYS}], []), ([], [])])
 def test_the_pass_after_a_killed_one_finishes_its_work_or_takes_the_marks_off(writes, rules, deleted):
     world = with_karpenter(b.pool(), old_fleet(2))
@@ -281,8 +332,9 @@ def test_the_pass_after_a_killed_one_finishes_its_work_or_takes_the_marks_off(wr
 
 def test_a_taint_that_someone_removes_is_not_put_back_in_the_same_run():
     world = with_karpenter(b.pool(), served("a"))
-    world.once_before(lambda request: len(world.writes) == 2, lambda: world.node("a")["spec"].pop("taints"))
-    assert waiting(retire(world)) == {"a": "TaintRemoved"}
+    world.once_before(lambda request: len(world.fleet_writes) == 2, lambda: world.node("a")["spec"].pop("taints"))
+    [change] = world.outcome("retirement", rules=[MONTHLY]).changes.values()
+    assert (change.action.name, change.reason) == ("rolled_back", "TaintRemoved")
     assert (world.deleting(), marked(world)) == ([], [])
 
 
@@ -329,7 +381,7 @@ def test_a_check_run_names_the_nodes_that_a_real_one_takes():
 
 def test_a_withdrawal_takes_the_nodes_annotation_too_if_someone_has_removed_the_taint():
     world = with_karpenter(b.pool(), old_fleet(1))
-    world.kill_after(2)
+    world.kill_after(4)
     assert world.survive("retirement", rules=[MONTHLY])
     world.node("n0")["spec"]["taints"] = []
     world.run("retirement", rules=[])

@@ -45,7 +45,7 @@ def test_every_key_means_what_it_says():
     assert (monthly.older_than, monthly.max_in_flight.of(50)) == (timedelta(days=30), 2)
     assert monthly.window == [(utc("2026-03-07 01:00"), utc("2026-03-07 05:00"))]
     assert (kernel_fix.created_before, kernel_fix.min_nodes) == (utc("2026-02-20 09:00"), 0)
-    assert on_request.selection.label_selector == "example.com/retire=true"
+    assert on_request.selection.label_selector == (("example.com/retire", "In", {"true"}),)
     assert (on_request.max_in_flight.of(50), on_request.min_nodes, on_request.reason) == (1, None, "Drifted")
 
 
@@ -135,7 +135,7 @@ def test_a_date_is_midnight_utc_and_a_time_has_its_zone(value):
         ({"window": {"schedule": "@daily", "duration": "1h", "time_zone": "CEST"}}, r"\.window\.time_zone: "),
         ({"window": {"schedule": "@daily", "duration": 4}}, r"\.window\.duration: "),
         ({"window": {"schedule": "0 2 * *", "duration": "1h"}}, r"\.window\.schedule: .* five fields"),
-        ({"window": {"schedule": "0 25 * * *", "duration": "1h"}}, r"\.window\.schedule: .* bad hour"),
+        ({"window": {"schedule": "0 25 * * *", "duration": "1h"}}, r"\.window\.schedule: .* hours run from 0 to 23"),
         ({"window": {"schedule": "0 2 * * sat-sun", "duration": "1h"}}, r"\.window\.schedule: .* cannot wrap"),
         ({"window": {"schedule": "0 2 30 2 *", "duration": "1h"}}, r"\.window\.schedule: .* never comes"),
     ],

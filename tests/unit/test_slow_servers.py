@@ -1,6 +1,11 @@
 """Some servers go through every pod to give a current list of one node's. They are not asked for many of those."""
 
+from types import SimpleNamespace
+from unittest.mock import patch
+
 import pytest
+
+from ansible_collections.nodeops.karpenter.plugins.module_utils._cluster import read
 
 from ..sandbox import builders as b
 from .retiring import FINALIZER, MONTHLY, old_fleet, served
@@ -14,6 +19,11 @@ class Scanning(World):
         super().__init__(b.pool("default", "100%"), *items)
         self.slow_lists = slow_lists
 
+    def outcome(self, step, **options):
+        stopwatch = SimpleNamespace(monotonic=self.seconds_passed)
+        with patch.object(read, "time", stopwatch):
+            return super().outcome(step, **options)
+
     def send(self, request, tries=None):
         if self.slow_lists and request.verb == "list" and request.plural == "pods":
             self.slow_lists -= 1
@@ -22,7 +32,7 @@ class Scanning(World):
 
     @property
     def nodes_asked_about(self):
-        return len({read for read in self.reads if read.startswith("pods spec.nodeName=node-")})
+        return len({asked for asked in self.reads if asked.startswith("pods spec.nodeName=node-")})
 
 
 @pytest.mark.parametrize(

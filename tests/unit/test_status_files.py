@@ -14,10 +14,10 @@ from ansible_collections.nodeops.karpenter.plugins.module_utils._report.fleet im
     spreadsheet,
     views,
 )
-from ansible_collections.nodeops.karpenter.plugins.module_utils._steps.node_info.verdicts import REASONS
+from ansible_collections.nodeops.karpenter.plugins.module_utils._steps.node_info.verdict import REASONS
 from ansible_collections.nodeops.karpenter.plugins.module_utils._steps.retirement import rules
 from ansible_collections.nodeops.karpenter.plugins.plugin_utils import _fleet_files
-from ansible_collections.nodeops.karpenter.plugins.plugin_utils._variables import Variables
+from ansible_collections.nodeops.karpenter.plugins.plugin_utils._pass.variables import Variables
 
 from ..sandbox import builders as b
 from ..sandbox.binaries import ROOT
@@ -34,7 +34,7 @@ def destinations(cluster="", **variables):
 
 
 def timeline_of(**budget):
-    [timeline] = charts.windows(fleets.read(b.pool("web", {"nodes": "0", **budget}))["node_pools"], (), NOW)
+    [timeline] = charts.windows(fleets.read(b.pool("web", {"nodes": "0", **budget})), (), NOW)
     return timeline
 
 
@@ -150,7 +150,7 @@ def test_the_charts_count_every_node_once_however_many_pools_there_are():
 
 def test_a_budget_is_drawn_where_it_is_in_force():
     timeline = timeline_of(schedule="0 8 * * mon-fri", duration="12h")
-    assert timeline.note == "Now, until 20:00 UTC"
+    assert timeline.note == "Now, until Wed 4 March 20:00 UTC, and again from Thu 5 March 08:00 UTC"
     assert [segment.label for segment in timeline.segments] == [
         "Wed 12:00 to Wed 20:00 UTC",
         *(f"{day} 08:00 to {day} 20:00 UTC" for day in ("Thu", "Fri", "Mon", "Tue")),
@@ -162,11 +162,11 @@ def test_a_budget_is_drawn_where_it_is_in_force():
 @pytest.mark.parametrize(
     ("schedule", "note", "share"),
     [
-        ("* * * * *", "All week", 100),
-        ("*/10 * * * *", "Now, until 12:05 UTC", 50),
-        ("0 0 30 2 *", "All week", 100),
-        ("0 0 1 1 *", "Not in the coming week", 0),
-        ("0 0 * * sat-sun", "It cannot be read, and so allows nothing: a range cannot wrap", 100),
+        ("* * * * *", "At any time", 100),
+        ("*/10 * * * *", "Now, until Wed 4 March 12:05 UTC", 50),
+        ("0 0 30 2 *", "Always, since its schedule cannot be read or never comes", 100),
+        ("0 0 1 1 *", "Next from Fri 1 January 2027 00:00 UTC", 0),
+        ("0 0 * * sat-sun", "Always, since its schedule cannot be read", 100),
     ],
 )
 def test_an_unusual_schedule_is_drawn_as_karpenter_reads_it(schedule, note, share):
@@ -175,10 +175,12 @@ def test_an_unusual_schedule_is_drawn_as_karpenter_reads_it(schedule, note, shar
     assert sum(segment.length for segment in timeline.segments) == pytest.approx(share)
 
 
-def test_the_window_of_a_rule_is_drawn_in_utc_whatever_its_zone():
+def test_the_window_of_a_rule_is_drawn_in_the_readers_zone_and_told_in_its_own():
     window = {"schedule": "0 2 * * sat", "duration": "4h", "time_zone": "Asia/Tokyo"}
-    [timeline] = charts.windows([], rules.parse("rules", [{"older_than": "1d", "window": window}]), NOW)
+    [timeline] = charts.windows(fleets.read(), rules.parse("rules", [{"older_than": "1d", "window": window}]), NOW)
     assert [segment.label for segment in timeline.segments] == ["Fri 17:00 to Fri 21:00 UTC"]
+    assert "02:00" in timeline.note
+    assert "Asia/Tokyo" in timeline.note
 
 
 @pytest.mark.parametrize("hours", [0, 5, 12])
@@ -193,3 +195,9 @@ def test_each_verdict_has_a_colour_and_the_guide_has_each_verdict_and_column():
     assert tuple(re.findall(r"(?m)^\| `([A-Z][a-z]\w+)` \|", guide)) == REASONS
     columns = spreadsheet.render(fleets.read()).strip().split(",")
     assert [column for column in columns if f"`{column}`" not in guide] == []
+
+
+def test_a_rule_of_a_paused_cluster_shows_as_paused():
+    fleet = fleets.read(b.pool(), b.ledger(pauses={"1": {"reason": "INC-42"}}))
+    [timeline] = charts.windows(fleet, rules.parse("rules", [{"name": "monthly", "older_than": "1d"}]), NOW)
+    assert (timeline.label, timeline.note, timeline.segments) == ("Rule monthly is paused", "Paused, with no end", [])

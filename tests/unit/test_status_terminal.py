@@ -2,28 +2,20 @@ import json
 
 import pytest
 
+from ansible_collections.nodeops.karpenter.plugins.module_utils._common.errors import Failure
 from ansible_collections.nodeops.karpenter.plugins.module_utils._report.fleet.table import status_table
 
 from ..sandbox import builders as b
 from ..status import fleets
 from .world import World
 
-WITHOUT_VERDICTS = [
-    *("node", "node_pool", "state", "capacity_type", "allocatable", "pod_requests"),
-    *("ttl_left", "blockers", "held_by_budget"),
-]
-
 
 def shown(*objects, explain=False, **options):
-    return status_table(fleets.read(*objects, **options), explain=explain)
+    return status_table(fleets.read(b.karpenter_lease(), *objects, **options), explain=explain)
 
 
 def row_of(name, lines):
     return next(line for line in lines if line.startswith(f"{name}  "))
-
-
-def by_blocker(world, **options):
-    return status_table(world.plan("node_info", fields=WITHOUT_VERDICTS, **options).returned, explain=True)
 
 
 def test_it_leads_with_the_server_the_pauses_and_the_grouped_verdicts():
@@ -75,7 +67,7 @@ def test_a_cordoned_node_is_shown_as_cordoned():
 @pytest.mark.parametrize(
     ("holder", "verdict"),
     [
-        (lambda: b.volume_attachment("left-over", "a", "data"), "AwaitingVolumeDetachment: left-over"),
+        (lambda: b.volume_attachment("left-over", "a", "data"), "AwaitingVolumeDetachment: data"),
         (lambda: b.pod("stuck", "a", deleting=True), "Draining: pod default/stuck"),
     ],
 )
@@ -117,44 +109,18 @@ def test_text_from_the_cluster_cannot_steer_the_terminal():
 def test_the_nodes_of_a_rejected_claim_are_told_apart():
     claim = b.claim("a", b.condition("Registered", "False", "MultipleNodesFound"))
     objects = (claim, b.node("a", name="one"), b.node("a", name="two"))
-    for lines in (shown(*objects, explain=True), by_blocker(World(*objects))):
-        assert [line.split("  ")[0] for line in lines if "Rejected  " in line] == ["a (one)", "a (two)"]
-    assert lines[-1] == "a: it is not initialized (Registered: MultipleNodesFound)"
-
-
-def test_an_empty_cluster_is_one_line():
-    assert status_table(World().plan("node_info").returned) == ["0 nodes"]
-
-
-def test_a_result_without_verdicts_lists_the_blockers():
-    world = World(b.pool("default", "1"), b.running("a"), b.pod("app", "a", protected="true"))
-    info = world.plan("node_info", fields=WITHOUT_VERDICTS).returned
-    assert status_table({key: info[key] for key in ("nodes", "node_pools", "total", "states")}, "prod") == [
-        "prod: 1 node (1 Ready)",
-        "",
-        "POOL     HEALTH   NODES  READY  MAY DISRUPT  WHY",
-        "default  unknown  1      1      1            budget 1 lets 1 of 1 be out; 0 tainted, not Ready or deleting",
-        "",
-        "NODE    POOL     STATE  CAPACITY  CPU  MEMORY  TTL LEFT  BLOCKERS",
-        "node-a  default  Ready  spot      0/4  0/16Gi  -         PodDoNotDisrupt default/app",
-    ]
-
-
-def test_without_verdicts_it_names_the_finalizer_that_a_deleted_node_waits_for():
-    deleted = b.running("a", deleting=True, finalizers=["karpenter.sh/termination"])
-    *_, row, _, explanation = by_blocker(World(deleted, has_pool_crd=False))
-    assert row.endswith("  Deleting")
-    assert explanation == "node-a: it is being deleted, and waits for the finalizer karpenter.sh/termination"
-
-
-def test_without_verdicts_it_explains_a_spent_budget():
-    lines = by_blocker(World(b.pool("default", "1"), b.tainted("a"), b.running("b")), names=["b"])
-    assert lines[-1] == (
-        "node-b: NodePool default allows no disruption now: "
-        "budget 1 lets 1 of 2 be out; 1 tainted, not Ready or deleting"
-    )
+    lines = shown(*objects, explain=True)
+    assert [line.split("  ")[0] for line in lines if "Rejected  " in line] == ["a (one)", "a (two)"]
 
 
 def test_a_pool_that_is_gone_is_explained():
     assert "node-a: Its NodePool does not exist" in shown(b.running("a"), explain=True)
-    assert any(line.startswith("node-a: ") and "default" in line for line in by_blocker(World(b.running("a"))))
+
+
+def test_an_empty_cluster_says_so():
+    assert shown()[0].startswith("0 nodes. Server ")
+
+
+def test_a_result_without_verdicts_is_refused_with_the_cure():
+    with pytest.raises(Failure, match="have verdict among them"):
+        status_table(World(b.running("a")).result("node_info", fields=["state"]))

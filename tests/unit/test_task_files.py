@@ -1,11 +1,14 @@
 """A task file is refused before the pass if, and only if, Ansible would not load it."""
 
+from types import SimpleNamespace
+
 import pytest
-from ansible.errors import AnsibleFilterError
 from ansible.parsing.dataloader import DataLoader
 from ansible.parsing.vault import VaultLib, VaultSecret
 
-from ansible_collections.nodeops.karpenter.plugins.plugin_utils._task_files import check_actions, task_file
+from ansible_collections.nodeops.karpenter.plugins.module_utils._common.errors import Failure
+from ansible_collections.nodeops.karpenter.plugins.plugin_utils._pass import task_files
+from ansible_collections.nodeops.karpenter.plugins.plugin_utils._pass.variables import Variables
 
 PASSWORD = VaultSecret(b"test")
 SECRET = "hunter2"
@@ -13,13 +16,14 @@ SECRET = "hunter2"
 
 @pytest.fixture
 def check(tmp_path):
-    def run(text):
+    def run(text, *skipped_tags):
         (tmp_path / "tasks.yml").write_text(text)
         loader = DataLoader()
         loader.set_vault_secrets([("default", PASSWORD)])
-        path = task_file("tasks.yml", str(tmp_path))
-        check_actions(path, loader)
-        return path
+        given = {"machines_launch_tasks": "tasks.yml", "playbook_dir": str(tmp_path)}
+        variables = Variables(SimpleNamespace(template=lambda value: value), given)
+        task_files.check(variables, "machines_launch_tasks", loader, skipped_tags)
+        return task_files.path_of(variables, "machines_launch_tasks")
 
     return run
 
@@ -39,6 +43,7 @@ def vaulted(text):
     ids=["blocks", "an empty entry", "collections", "vaulted"],
 )
 def test_accepts_what_ansible_loads(text, check, tmp_path):
+    (tmp_path / "a.yml").write_text("- include_tasks: tasks.yml")
     assert check(text) == str(tmp_path / "tasks.yml")
 
 
@@ -59,6 +64,22 @@ def test_accepts_what_ansible_loads(text, check, tmp_path):
     ids=range(10),
 )
 def test_refuses_the_rest_without_quoting_it(text, complaint, check):
-    with pytest.raises(AnsibleFilterError, match=complaint) as refusal:
+    with pytest.raises(Failure, match=complaint) as refusal:
         check(text)
     assert SECRET not in str(refusal.value)
+
+
+@pytest.mark.parametrize("include", ["include_tasks: a.yml", "ansible.builtin.import_tasks: {file: a.yml}"])
+def test_a_file_that_is_included_by_name_is_checked_too(include, check, tmp_path):
+    with pytest.raises(Failure, match=r"There is no task file at .*a\.yml"):
+        check(f"- {include}")
+    (tmp_path / "a.yml").write_text("- comand:")
+    with pytest.raises(Failure, match=r"Task 1 of .*a\.yml cannot be loaded"):
+        check(f"- {include}")
+
+
+@pytest.mark.parametrize("text", ["- {debug: , tags: 'a, power'}", "- {block: [{debug: }], tags: [power]}"])
+def test_a_tag_that_would_skip_a_part_of_the_file_is_refused(text, check):
+    assert check(text, "other")
+    with pytest.raises(Failure, match="--skip-tags power would skip a task"):
+        check(text, "power")

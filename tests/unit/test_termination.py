@@ -112,6 +112,8 @@ def test_an_empty_node_is_handed_over_only_once_the_scheduler_has_seen_the_taint
             "node_pool": "default",
             "provider_id": b.provider_id("a"),
             "addresses": addresses,
+            "host": None,
+            "reason": "Deleted",
         }
     ]
     assert waiting(plan) == {"a": "AwaitingTermination"}
@@ -245,7 +247,10 @@ def test_a_deadline_that_is_already_set_is_kept():
 def test_waits_for_its_own_volumes_and_names_them():
     world = World(leaving(), b.volume_attachment("here", "a", "pv-1"), b.volume_attachment("there", "b", "pv-2"))
     [entry] = settle(world).waiting
-    assert (entry.reason, entry.details["objects"]) == ("AwaitingVolumeDetachment", ["VolumeAttachment/here"])
+    assert (entry.reason, entry.details["objects"]) == (
+        "AwaitingVolumeDetachment",
+        ["VolumeAttachment/here", "PersistentVolume/pv-1"],
+    )
     assert verdict(world.claim("a"), "VolumesDetached") == ("Unknown", "AwaitingVolumeDetachment")
     world.remove("VolumeAttachment", "here")
     assert handed_over(run(world)) == ["uid-a"]
@@ -275,7 +280,7 @@ def test_releases_the_node_and_then_the_claim_and_leaves_other_finalizers():
     world = World(leaving(finalizers=both, claim_finalizers=both))
     settle(world)
     run(world, terminated=["uid-a"])
-    order = [(request.verb, request.plural) for request in world.writes[-3:]]
+    order = [(request.verb, request.plural) for request in world.fleet_writes[-3:]]
     assert order == [("delete", "nodes"), ("patch", "nodes"), ("patch", "nodeclaims")]
     for obj in (world.node("a"), world.claim("a")):
         assert obj["metadata"]["finalizers"] == ["example.com/backup"]
@@ -387,7 +392,7 @@ def test_a_stale_claim_is_released_without_touching_the_machine_that_has_its_pro
     world = World(stale, machine("a", pool="other"), b.pod("web", "a"))
     plan = run(world)
     assert (handed_over(plan), warned(plan), world.claim("stale")) == ([], ["stale"], None)
-    assert {request.name for request in world.writes} == {"stale"}
+    assert {request.name for request in world.fleet_writes} == {"stale"}
 
 
 def test_a_stale_node_neither_deletes_nor_terminates_the_claim_that_has_its_server_now():
@@ -422,7 +427,7 @@ def test_a_pause_stops_every_write_even_past_the_deadline(deleted):
     world = World(
         b.pool(annotations=PAUSED), machine(claim_annotations={DEADLINE: b.ago(5)}, **deleted), b.pod("web", "a")
     )
-    assert (waiting(run(world, wait="1m")), world.writes, world.now) == ({"a": "Paused"}, [], NOW)
+    assert (waiting(run(world, wait="1m")), world.fleet_writes, world.now) == ({"a": "Paused"}, [], NOW)
 
 
 def test_a_pause_takes_back_a_handover():

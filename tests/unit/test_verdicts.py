@@ -78,7 +78,7 @@ def test_a_leftover_attachment_is_named_unless_a_pod_that_stays_uses_it():
         b.volume_claim("logs", volumeName="logs"),
         b.pod("agent", "a", tolerations=[{"operator": "Exists"}], volumes=mount),
     ]
-    assert gist(objects) == ("AwaitingVolumeDetachment", ["VolumeAttachment/of-data"])
+    assert gist(objects) == ("AwaitingVolumeDetachment", ["VolumeAttachment/of-data", "PersistentVolume/data"])
 
 
 def test_a_drained_node_names_its_finalizers():
@@ -227,7 +227,7 @@ def test_the_new_facts_about_a_node():
         "zone": "eu-west-1a",
         "cordoned": True,
         "drifted": {"reason": "AMIDrift", "since": b.ago(30)},
-        "paused": {"reason": "INC-42", "until": b.ago(-5), "cluster": False},
+        "paused": {"reason": "INC-42", "until": b.ago(-5), "cluster": False, "since": None, "by": None},
         "reservation_ended": None,
     }
     assert {name: found[name] for name in expected} == expected
@@ -249,7 +249,11 @@ def test_a_due_node_says_what_its_retirement_waits_for():
 def test_equal_verdicts_are_one_sentence_whatever_the_limit():
     since = b.condition("Drifted", reason="AMIDrift", minutes_ago=66 * 60)
     held = [b.running(f"w{number}", since, pool="web", age=9999) for number in range(12)]
-    returned = World(b.pool("web", NIGHT), b.pool(), *held, b.fleet(2)).plan("node_info", limit=1).returned
+    returned = (
+        World(b.karpenter_lease(), b.pool("web", NIGHT), b.pool(), *held, b.fleet(2))
+        .plan("node_info", limit=1)
+        .returned
+    )
     assert [group["message"] for group in returned["verdicts"]] == [
         "12 drifted (AMIDrift) for 2d18h, held by the budget of pool web until 20:00 UTC",
         "2 in use",

@@ -5,6 +5,9 @@ from datetime import datetime, timedelta, timezone
 
 from ansible_collections.nodeops.karpenter.plugins.module_utils._cluster.client import Client
 from ansible_collections.nodeops.karpenter.plugins.module_utils._common.errors import Forbidden
+from ansible_collections.nodeops.karpenter.plugins.module_utils._report import diff, result
+from ansible_collections.nodeops.karpenter.plugins.module_utils._report.account import Account
+from ansible_collections.nodeops.karpenter.plugins.module_utils._steps.catalog import STEPS
 
 from .. import looks
 from ..looks import taint_keys
@@ -58,7 +61,9 @@ class World(MemoryApi):
 
     @property
     def reads(self):
-        return [_describe(request) for request in self.requests if request.verb == "list"]
+        """Of the fleet. Every step reads the ledger first."""
+        listing = [request for request in self.requests if request.verb == "list"]
+        return [_describe(request) for request in listing if request.plural != "configmaps"]
 
     @property
     def writes(self):
@@ -109,6 +114,14 @@ class World(MemoryApi):
         client = Client(self)
         client.wait = lambda seconds: self.pass_time(seconds=seconds)
         return prepare(step, **options).run(client, check_mode=check)
+
+    def result(self, step, *, check=False, **options):
+        """As its module returns it."""
+        outcome = self.outcome(step, check=check, **options)
+        account = Account.of(outcome, check_mode=check)
+        if STEPS[step].read_only:
+            return result.of_reading(account)
+        return result.of_writing(account) | {"diff": diff.render(outcome.operations, result.MOST_ENTRIES)}
 
     def survive(self, step, **options):
         """Run a step that may be killed. Returns whether it was."""

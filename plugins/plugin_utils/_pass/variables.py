@@ -78,7 +78,7 @@ def _path(name: str, value: Any) -> Any:
     # What is not a path may be a key, which the connection refuses without showing it.
     if name.startswith("karpenter_c") and connect.is_inline(value):
         return value
-    if not _text(name, value).isprintable():
+    if not isinstance(value, str) or not value.isprintable():
         raise InvalidOption(name, f"{shown(value)} is not the path of a file.")
     return os.path.abspath(os.path.expanduser(str(value)))
 

@@ -19,12 +19,14 @@ from ..._outage import flights, guard, holds, marks, sizes
 from ..._outage.flights import FLIGHTS, Flight
 from .. import windows
 from ..control import Control
+from ..removals import terms
 from ..removals.pending import left_to_karpenter
 from ..removals.queue import Queue
 from . import matching
 from .options import Options
 from .rules import AFTER, Rule, refuse_future_dates
 
+_MOST_EXPLAINED = 10
 _OFFER = "To delete it first, give the rule replacement: after"
 
 
@@ -73,9 +75,10 @@ class Assessor:
 
         due = [machine for machine in in_service if machine.key in self._rules_of]
         due.sort(key=lambda machine: (queue.setback(machine) or EARLIEST, machine.created, machine.name))
-        decisions = guard.admit(due, self, queue.residents, may_read=may_read_pods)
+        decisions = guard.admit(due, self, queue.residents, explained=self._passed_over(due), may_read=may_read_pods)
+        # Waiting for its turn is the least of what can hold a node.
         causes = {
-            machine.key: list(dict.fromkeys(objections + obstacles))
+            machine.key: sorted(dict.fromkeys(objections + obstacles), key=lambda cause: cause.reason == "MaxInFlight")
             for machine, obstacles, objections in decisions.refused
         }
         for machine in due:
@@ -115,6 +118,12 @@ class Assessor:
             queue.holds.count(flight, queue.workloads.on(machine))
         if not rule.has_age:
             queue.streaks.take(flight.purpose, machine)
+
+    def _passed_over(self, due: list[Machine]) -> int:
+        """How many are older than a machine that this run has chosen. The result is to say what held them."""
+        started = self._fleet.snapshot.progress.done[terms.STARTED]
+        chosen = [machine.created for machine in self._fleet.machines if machine.claim_subject.key in started]
+        return len([machine for machine in due if machine.created < max(chosen, default=EARLIEST)][:_MOST_EXPLAINED])
 
     def _obstacles(self, machine: Machine, rule: Rule) -> list[Blocker]:
         found = self._queue.holds.against_removal(machine, self._waived(machine, rule))

@@ -9,7 +9,7 @@ from ..._common.prose import some
 from ..._drain.drain import is_dead
 from ..._engine.operations import Delete, Operation, Patch, differing
 from ..._engine.plan import Action, Change, Event, Plan, Subject, Then, Waiting
-from ..._karpenter import keys, launches, sources
+from ..._karpenter import claims, keys, launches, sources
 from ..._karpenter.fleet import Fleet
 from ..._kubernetes import conditions, objects, taints
 from ..._kubernetes.objects import Object, edited
@@ -198,9 +198,9 @@ class Handover:
         first: tuple[Operation, ...] = ()
         if fleet.claim_by_uid(objects.uid(successor)) and objects.uid(successor) != departure.uid:
             uids = [*departures.inherited(successor), *departures.inherited(departure.claim), departure.uid]
-            if not launches.is_taken_on(successor) and keys.NODE_POOL_HASH_ANNOTATION not in objects.annotations_of(
-                successor
-            ):
+            is_karpenters = keys.NODE_POOL_HASH_ANNOTATION in objects.annotations_of(successor)
+            is_of_the_pool = claims.pool_name(successor) == departure.subject.node_pool
+            if is_of_the_pool and not (launches.is_taken_on(successor) or is_karpenters):
                 first = differing(Patch(sources.NODE_CLAIMS, successor, departures.with_inherited(successor, uids)))
         message = f"{departures.title(fleet, successor)} has its machine now, so the machine is not handed over"
         self._release(departure, "ProviderIDInUse", message, first)
