@@ -10,7 +10,7 @@ export PYTHONWARNINGS := ignore:DSA is deprecated
 help: ## List the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 14
 
-demo: $(VENV)/.sandbox ## A pass, one machine's life and a roll, on a throwaway API server
+demo: $(VENV)/.sandbox ## A pass, a rack that is scaled, rolled and patched, and a bad image, on a throwaway API server
 	@$(BIN)/python -m tests.sandbox demo
 
 sandbox: $(VENV)/.sandbox ## Leave that cluster running until Ctrl-C

@@ -1,4 +1,4 @@
-"""Unpacks kubernetes.core and awx.awx, which tests compare against, from the `ansible` package."""
+"""Unpacks kubernetes.core, awx.awx and community.general, which tests use, from the `ansible` package."""
 
 import subprocess
 import sys
@@ -10,7 +10,7 @@ from .sandbox.binaries import BUILD
 
 OTHERS = BUILD / "others"
 PACKAGE = "ansible==12.3.0"
-WANTED = ("ansible_collections/kubernetes/core/", "ansible_collections/awx/awx/")
+WANTED = ("ansible_collections/kubernetes/core/", "ansible_collections/awx/awx/", "ansible_collections/community/general/")
 
 
 def unpack():

@@ -58,13 +58,8 @@
         image: "{{ awx_image }}"
 
     - name: Create the project, and fetch its playbooks
-      vars:
-        # Release 1.0.0 gave the project the job template's name. Such a project is renamed.
-        awx_namesakes: >-
-          {{ query('awx.awx.controller_api', 'projects', query_params={'name': awx_name, 'organization__name': awx_organization}) }}
       awx.awx.project:
-        name: "{{ awx_name if awx_namesakes else awx_project_name }}"
-        new_name: "{{ awx_project_name }}"
+        name: "{{ awx_project_name }}"
         organization: "{{ awx_organization }}"
         scm_type: git
         scm_url: "{{ awx_project_url }}"
@@ -129,6 +124,56 @@
             name: "{{ awx_name }}: {{ item }}"
             playbook: "{{ item }}.yml"
           loop: [pause, resume]
+
+        # The next three can take hours, and each stops by itself when nothing moves.
+        - name: Create the template that rolls pools
+          awx.awx.job_template:
+            name: "{{ awx_name }}: roll"
+            playbook: roll.yml
+            timeout: 0
+            ask_job_type_on_launch: true
+            survey_enabled: true
+            survey_spec: "{{ lookup('ansible.builtin.file', 'roll-survey.json') | from_json }}"
+
+        - name: Create the template that patches nodes
+          awx.awx.job_template:
+            name: "{{ awx_name }}: maintenance"
+            playbook: maintenance.yml
+            timeout: 0
+            ask_job_type_on_launch: true
+            ask_inventory_on_launch: true
+            ask_credential_on_launch: true
+            ask_limit_on_launch: true
+
+        - name: Create the template that applies a plan
+          awx.awx.job_template:
+            name: "{{ awx_name }}: apply"
+            playbook: apply.yml
+            timeout: 0
+            skip_tags: retirement
+
+        - name: Create the template that makes a plan
+          awx.awx.job_template:
+            name: "{{ awx_name }}: plan"
+            playbook: plan.yml
+            job_type: check
+
+    - name: Create the workflow of plan, approval and apply
+      awx.awx.workflow_job_template:
+        name: "{{ awx_name }}: plan and apply"
+        organization: "{{ awx_organization }}"
+        ask_variables_on_launch: true
+        workflow_nodes:
+          - identifier: plan
+            unified_job_template: {type: job_template, name: "{{ awx_name }}: plan", organization: {name: "{{ awx_organization }}"}}
+            related:
+              success_nodes: [{identifier: approval}]
+          - identifier: approval
+            unified_job_template: {type: workflow_approval, name: Approve the plan, timeout: 604800}
+            related:
+              success_nodes: [{identifier: apply}]
+          - identifier: apply
+            unified_job_template: {type: job_template, name: "{{ awx_name }}: apply", organization: {name: "{{ awx_organization }}"}}
 
     # A schedule that someone has switched off stays off. It keeps its answers unless new ones are given.
     - name: Schedule the reconciler

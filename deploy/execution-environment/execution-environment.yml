@@ -14,7 +14,7 @@ dependencies:
     package_pip: ansible-runner
   galaxy:
     collections:
-      - name: collections/nodeops-karpenter-1.1.0.tar.gz
+      - name: collections/nodeops-karpenter-2.0.0.tar.gz
         type: file
   # The collection brings its required libraries. These are the optional ones: EC2, and metrics.
   python:

@@ -40,13 +40,10 @@ spec:
           containers:
             - name: reconcile
               # Name your own build of deploy/execution-environment in an overlay. As it is, this pulls nothing.
-              image: registry.invalid/karpenter-reconciler:1.1.0
+              image: registry.invalid/karpenter-reconciler:2.0.0
               command:
                 - ansible-playbook
                 - nodeops.karpenter.reconcile
-                # The pass stays strict when an overlay replaces vars.yml, unless that file says otherwise.
-                - --extra-vars
-                - karpenter_strict=true
                 - --extra-vars
                 - "@/etc/karpenter-reconciler/vars.yml"
               workingDir: /tmp

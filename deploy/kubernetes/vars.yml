@@ -1,10 +1,8 @@
 ---
-# Any variable of the roles can go here. With karpenter_strict, a misspelt one stops the pass.
-karpenter_strict: true
-lifecycle_ttl: 15m
+# Any variable of the roles can go here. A misspelt one stops the pass.
 lifecycle_max_deletions: 100
 
-# Retirement deletes the claims of nodes that are due. This rule takes those older than 30 days, on Saturday nights.
+# Retirement replaces the nodes that are due. This rule takes those older than 30 days, on Saturday nights.
 # retirement_rules:
 #   - name: monthly
 #     older_than: 30d
@@ -24,4 +22,5 @@ lifecycle_max_deletions: 100
 # machines_node_pools: [metal]
 # machines_launch_tasks: /etc/karpenter-reconciler/launch.yml
 # machines_terminate_tasks: /etc/karpenter-reconciler/terminate.yml
+# machines_scaling: true
 # machines_wait: 2m

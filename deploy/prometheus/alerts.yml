@@ -78,6 +78,30 @@ groups:
         annotations:
           summary: Nodes of {{ $labels.nodepool }} are due, and none has been retired for two hours. The report says why.
 
+      - alert: KarpenterRollStalled
+        expr: sum by (cluster, nodepool) (karpenter_reconcile_roll_stalled) > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: A workload from {{ $labels.nodepool }} has not come back, so the roll has stopped. The report names it.
+
+      - alert: KarpenterNodePoolBelowSize
+        expr: |
+          max by (cluster, nodepool) (karpenter_reconcile_nodepool_ready_nodes)
+          < max by (cluster, nodepool) (karpenter_reconcile_nodepool_replicas)
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: Pool {{ $labels.nodepool }} has had fewer Ready nodes than its replicas for an hour.
+
+      - alert: KarpenterHostOutOfUse
+        expr: max by (cluster, host) (karpenter_reconcile_host_out_of_use) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: The server {{ $labels.host }} has failed twice in a row. Mend it, and name it in machines_retry_hosts.
+
       - alert: KarpenterPausedForLong
         expr: max by (cluster) (karpenter_reconcile_paused) > 0
         for: 6h

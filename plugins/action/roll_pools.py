@@ -27,6 +27,8 @@ class ActionModule(PassAction):
     def act(self, current: Pass) -> Object:
         current.check([])
         options = current.options("roll") or {}
+        if "approved_uids" in options and not (options.get("pools") or options.get("rules")):
+            return {"changed": False, "msg": "There are no rules, so the plan leaves nothing to roll."}
         look = current.run(roll.STEP, options, afresh=True).result
         if "roll" not in look:
             raise Failure(look["msg"])

@@ -84,3 +84,19 @@ tests:
         eval_time: 370m
         exp_samples:
           - {labels: '{cluster="forgotten"}', value: 1}
+  - name: A stalled roll and a failed host alert at once, and a short pool after an hour
+    interval: 1m
+    input_series:
+      - {series: 'karpenter_reconcile_roll_stalled{cluster="prod", nodepool="web"}', values: _x69 1}
+      - {series: 'karpenter_reconcile_host_out_of_use{cluster="prod", host="server-7"}', values: _x69 1}
+      - {series: 'karpenter_reconcile_nodepool_replicas{cluster="prod", nodepool="short"}', values: 5+0x70}
+      - {series: 'karpenter_reconcile_nodepool_ready_nodes{cluster="prod", nodepool="short"}', values: 4+0x70}
+      - {series: 'karpenter_reconcile_nodepool_replicas{cluster="prod", nodepool="grown"}', values: 5+0x70}
+      - {series: 'karpenter_reconcile_nodepool_ready_nodes{cluster="prod", nodepool="grown"}', values: 4+0x30 5+0x39}
+    promql_expr_test:
+      - expr: count by (alertname, nodepool, host) (ALERTS{alertstate="firing", cluster="prod"})
+        eval_time: 70m
+        exp_samples:
+          - {labels: '{alertname="KarpenterRollStalled", nodepool="web"}', value: 1}
+          - {labels: '{alertname="KarpenterHostOutOfUse", host="server-7"}', value: 1}
+          - {labels: '{alertname="KarpenterNodePoolBelowSize", nodepool="short"}', value: 1}

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from . import binaries, demo_fleet, environment
 from .controllers import running_controllers
-from .demo_machines import Story, expect
+from .demo_rack import Story, expect
 from .server import running_cluster
 
 RECONCILE = [
@@ -24,10 +24,12 @@ def demo(cluster):
     reconcile_a_fleet(cluster)
     cluster.clear()
     print("Emptying the cluster, and starting kube-controller-manager and kube-scheduler...", flush=True)
-    with running_controllers(cluster):
+    with running_controllers(cluster) as cluster.kubelets:
         story = Story(cluster)
-        story.one_machines_life()
-        story.one_rule_rolls_a_pool()
+        story.scale_a_pool()
+        story.roll_it()
+        story.patch_it()
+        story.stop_at_a_bad_image()
 
 
 def reconcile_a_fleet(cluster):

@@ -10,6 +10,8 @@ REGISTERED = "karpenter.sh/registered"
 INITIALIZED = "karpenter.sh/initialized"
 DO_NOT_DISRUPT = "karpenter.sh/do-not-disrupt"
 DISRUPTED = "karpenter.sh/disrupted"
+HASH = "karpenter.sh/nodepool-hash"
+HASHED = {HASH: "1", "karpenter.sh/nodepool-hash-version": "v3"}
 MARK = "nodeops.karpenter/tainted"
 LEDGER = "nodeops-karpenter"
 UNREGISTERED = {"key": "karpenter.sh/unregistered", "effect": "NoExecute"}
@@ -261,6 +263,19 @@ def _workload(kind, name, namespace, annotations, pod_spec, **spec):
 def deployment(name, replicas=1, *, namespace="default", annotations=None, **pod_spec):
     """Its pods have the label app=<name>, and the annotations."""
     return _workload("Deployment", name, namespace, annotations, pod_spec, replicas=replicas)
+
+
+def replica(of, number, on, **fields):
+    """A pod of the Deployment <of>, for a cluster in which no controller makes it."""
+    made = pod(f"{of}-{number}", on, labels={"app": of, "pod-template-hash": "abc"}, **fields)
+    made["metadata"]["ownerReferences"] = [owner("ReplicaSet", f"{of}-abc", api_version="apps/v1") | {"controller": True}]
+    return made
+
+
+def spread(name):
+    """For a Deployment's pod spec: each of its pods needs a node of its own."""
+    apart = {"topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": {"app": name}}}
+    return {"affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [apart]}}}
 
 
 def daemon_set(name, *, namespace="default", annotations=None, **pod_spec):

@@ -12,7 +12,7 @@ CONTROLLERS = ("deployment", "replicaset", "daemonset", "statefulset", "disrupti
 
 
 @contextmanager
-def running_controllers(cluster):
+def running_controllers(cluster, further=()):
     """Yields the Kubelets, once the controllers are at work."""
     common = {
         "kubeconfig": cluster.kubeconfig,
@@ -21,7 +21,7 @@ def running_controllers(cluster):
         "kube-api-qps": 500,
         "kube-api-burst": 1000,
     }
-    programs = {"kube-controller-manager": common | {"controllers": ",".join(CONTROLLERS)}, "kube-scheduler": common}
+    programs = {"kube-controller-manager": common | {"controllers": ",".join((*CONTROLLERS, *further))}, "kube-scheduler": common}
     with ExitStack() as stack:
         started = [
             stack.enter_context(processes.running(binaries.find(name), flags, cluster.folder))

@@ -10,6 +10,8 @@ from .waiting import eventually
 from .watching import ready_status, watching
 
 UNREACHABLE = b.taint("node.kubernetes.io/unreachable")
+# Pods start on a Node with this label, and never become Ready.
+BAD_IMAGE = {"example.com/image": "bad"}
 STRATEGIC_MERGE = "application/strategic-merge-patch+json"
 
 
@@ -29,6 +31,7 @@ class Kubelets:
         self._cluster = cluster
         self._workers = workers
         self._nodes = set()
+        self._bad = set()
         self._dark = set()
         self._held = set()
         self._failures = []
@@ -50,6 +53,14 @@ class Kubelets:
         self._dark.remove(node)
         self._settle(node)
 
+    def renew_leases(self, but=()):
+        """Once, as each kubelet does every ten seconds. A Node that is left out goes on saying Ready."""
+        for name in self._nodes - self._dark - set(but):
+            lease = {"apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": {"name": name}}
+            lease["spec"] = {"renewTime": b.now().strftime("%Y-%m-%dT%H:%M:%S.%fZ")}
+            path = path_of("Lease", name, "kube-node-lease") + "?fieldManager=kubelet"
+            self._write("PATCH", path, lease, "application/apply-patch+yaml")
+
     def reset(self):
         """Forget what a test asked for, and raise anything that went wrong in the background."""
         self._held, self._dark = set(), set()
@@ -62,6 +73,8 @@ class Kubelets:
         if change == "DELETED":
             self._nodes.discard(name)
             return
+        is_bad = BAD_IMAGE.items() <= node["metadata"].get("labels", {}).items()
+        self._bad = self._bad | {name} if is_bad else self._bad - {name}
         self._in_background(self._tend_node, node)
         if name not in self._nodes:
             self._nodes.add(name)
@@ -117,6 +130,10 @@ class Kubelets:
         elif "deletionTimestamp" in metadata:
             if metadata["deletionGracePeriodSeconds"] > 0:
                 self._write("DELETE", path, {"gracePeriodSeconds": 0, "preconditions": {"uid": metadata["uid"]}})
+        elif node in self._bad:
+            if ready_status(pod) != "False":
+                unready = b.condition("Ready", "False", "ContainersNotReady", minutes_ago=0)
+                self._patch(f"{path}/status", pod, {"status": {"phase": "Running", "conditions": [unready]}})
         elif pod["status"]["phase"] in ("Pending", "Running") and ready_status(pod) != "True":
             conditions = [b.condition(type_, minutes_ago=0) for type_ in ("Initialized", "ContainersReady", "Ready")]
             started = pod["status"].get("startTime", b.ago())

@@ -1,9 +1,9 @@
-"""A rack of pretend servers in a folder, as the example task files expect it, and whoever writes its claims."""
+"""A rack of pretend servers in a folder, whose task files do their own bookkeeping, and whoever writes its claims."""
 
 from . import builders as b
 from .binaries import ROOT
 
-EXAMPLES = ROOT / "docs/examples/rack"
+EXAMPLES = ROOT / "tests/sandbox/own_allocator"
 POOL = "metal"
 NODE_CLASS = {"group": "example.com", "kind": "RackNodeClass", "name": "default"}
 

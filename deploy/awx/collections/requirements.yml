@@ -3,4 +3,4 @@
 collections:
   - name: nodeops.karpenter
     type: file
-    source: collections/nodeops-karpenter-1.1.0.tar.gz
+    source: collections/nodeops-karpenter-2.0.0.tar.gz

@@ -1,11 +1,14 @@
 ---
-# For the termination module and the machines role, which drain a Node, wait for its volumes and delete it.
+# For the termination module and the machines role, which create claims, drain a Node and delete it.
 # Pods are deleted, and not evicted, only to meet a claim's deadline.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: karpenter-reconciler-termination
 rules:
+  - apiGroups: [karpenter.sh]
+    resources: [nodeclaims]
+    verbs: [create]
   - apiGroups: [""]
     resources: [pods/eviction]
     verbs: [create]
