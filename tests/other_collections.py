@@ -10,7 +10,11 @@ from .sandbox.binaries import BUILD
 
 OTHERS = BUILD / "others"
 PACKAGE = "ansible==12.3.0"
-WANTED = ("ansible_collections/kubernetes/core/", "ansible_collections/awx/awx/", "ansible_collections/community/general/")
+WANTED = (
+    "ansible_collections/kubernetes/core/",
+    "ansible_collections/awx/awx/",
+    "ansible_collections/community/general/",
+)
 
 
 def unpack():

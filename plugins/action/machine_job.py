@@ -24,12 +24,7 @@ class ActionModule(PassAction):
         stage, job, jobs = self._task.args["stage"], self._task.args.get("job"), Jobs(current)
         raw = current.variables.raw
         if stage == "queue":
-            return {
-                "changed": False,
-                "add_group": "_karpenter_busy_clusters",
-                "parent_groups": ["all"],
-                **_host_for(current, job),
-            }
+            return {"changed": False, **_host_for(current, job)}
         if stage == "close":
             jobs.close()
             return {"changed": False}
@@ -61,7 +56,7 @@ def _host_for(current: Pass, job: Object) -> Object:
         "_karpenter_group_names": list(raw["group_names"]),
         "_karpenter_jobs": [job],
     }
-    name = f"{job['step']} {job['name']}" + (f" of {current.host}" if current.variables["karpenter_clusters"] else "")
+    name = f"{job['step']}_{job['name']}" + (f"_of_{current.host}" if current.variables["karpenter_clusters"] else "")
     return {"add_host": {"host_name": name, "groups": ["_karpenter_machines"], "host_vars": inherited | own}}
 
 

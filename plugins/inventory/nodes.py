@@ -91,7 +91,7 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
         given = self._read_config_data(path)
         try:
             self._refuse_unknown_options(given)
-            nodes = self._nodes(path, self._options(given), may_be_cached=cache)
+            nodes = self._nodes(path, self._params(given), may_be_cached=cache)
         except Failure as failure:
             raise AnsibleParserError(str(failure)) from None
         # They exist even when empty, so that a pattern which names them never gets a warning.
@@ -106,7 +106,7 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):  # type: i
         if unknown := sorted(map(str, given.keys() - known)):
             raise Failure(f"There is no option called {some(unknown)}. See ansible-doc -t inventory {self.NAME}.")
 
-    def _options(self, given: Object) -> Object:
+    def _params(self, given: Object) -> Object:
         """Only the variables of -e exist while an inventory is read. The file's own options win over them."""
         for name in arguments.BOUNDS & given.keys():
             arguments.refuse_empty_text(name, given[name])

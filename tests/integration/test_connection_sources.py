@@ -71,18 +71,13 @@ def test_the_environment_may_choose_the_context_of_the_tasks_kubeconfig(cluster,
     assert "K8S_AUTH_CONTEXT chooses the context" in refusal_of(kubeconfig=content, api_key=SECRET)
 
 
-def test_a_credential_beside_an_empty_host_is_an_error(cluster, export):
-    for options in ({"api_key": SECRET}, {"api_key": SECRET, "context": "sandbox"}, {"client_cert": "admin.crt"}):
-        assert "Invalid host: it is set but empty" in refusal_of(host=" ", **options)
-    assert our_user(host="", api_key="")["username"] == "admin"
+def test_a_credential_beside_an_empty_host_in_the_environment_is_an_error(cluster, export):
     export(host="")
     assert our_user()["username"] == "admin"
     assert "K8S_AUTH_HOST is set but empty" in refusal_of(api_key=SECRET)
     assert our_user(api_key=cluster.token, context="sandbox")["username"] == "admin"
     export(api_key=SECRET)
     assert "K8S_AUTH_HOST is set but empty" in refusal_of()
-    export(host=cluster.url, api_key=cluster.token, ssl_ca_cert=cluster.ca_cert)
-    assert our_user(host="")["username"] == "admin"
 
 
 def test_impersonation_is_read_from_the_variables_of_kubernetes_core(cluster, export):

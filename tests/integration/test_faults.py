@@ -121,12 +121,12 @@ def test_an_event_that_cannot_be_written_is_a_warning(cluster, proxy, engine):
     assert (result["failed"], result["counts"]["changed"], len(result["warnings"])) == (False, 2, 1)
 
 
-def test_leases_that_may_not_be_read_are_a_warning(cluster, proxy, engine):
+def test_leases_that_may_not_be_read_are_an_error(cluster, proxy, engine):
     cluster.create(b.joined("a"))
     proxy.answer(lambda call: call.lists("leases"), refusal(403))
     result = engine("registration")
-    assert by_name(result["changes"], "action") == {"a": "registered"}
-    assert "whether Karpenter is running" in result["warnings"][0]
+    assert (result["failed"], proxy.writes) == (True, [])
+    assert "whether Karpenter is running" in result["msg"]
 
 
 @every_writer
@@ -233,4 +233,4 @@ def test_no_decision_changes_when_the_runners_clock_is_an_hour_off(hours, cluste
     assert decide("liveness")["changed"]
     assert {"old", "young"} & set(cluster.names("NodeClaim")) == {"young"}
     cluster.create(b.karpenter_lease(minutes_ago=20 if hours < 0 else 0))
-    assert decide("registration", names=["new"])["changed"] == (hours < 0)
+    assert decide("node_info")["karpenter"] == ("down" if hours < 0 else "running")

@@ -37,7 +37,8 @@ def take_a_seat(name, seats=2):
         if len(ledger[SEATS]) < seats:
             ledger.put(SEATS, name, Seat(1))
         seated = Change(Subject("Guest", name, ""), SEATED, "Free", "", (), record=Record("seated", "Free", claim=name))
-        result.add(ledger.change([seated]))
+        ledger.note(seated)
+        result.add(ledger.change())
         return result
 
     options = parameters("ready_condition")

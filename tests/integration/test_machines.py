@@ -259,7 +259,11 @@ def test_a_stuck_machine_names_its_two_pdbs_and_then_its_volume(controlled, prox
     assert len([call for call in proxy.writes if call.writes_to("pods")]) == 1
 
     controlled.delete("PodDisruptionBudget", "two")
-    eventually(lambda: provider.step("termination")["waiting"][0]["objects"] == ["VolumeAttachment/disk"])
+    eventually(
+        lambda: (
+            provider.step("termination")["waiting"][0]["objects"] == ["VolumeAttachment/disk", "PersistentVolume/pv-1"]
+        )
+    )
     assert handed_over(provider.step("termination", terminated=[uid_of(controlled, "a")])) == []
     controlled.delete("VolumeAttachment", "disk")
     assert handed_over(provider.step("termination")) == ["a"]

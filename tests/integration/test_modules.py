@@ -29,7 +29,7 @@ def test_check_mode_predicts_a_real_run_and_a_second_run_only_reads(scenario, cl
     assert result["counts"] == predicted["counts"]
     assert (result["server"], result["context"]) == (proxy.url, "")
     for write in proxy.writes:
-        if write.method == "PATCH":
+        if write.method == "PATCH" and "apply-patch" not in write.headers["Content-Type"]:
             assert write.json()["metadata"]["resourceVersion"]
         elif write.method == "DELETE":
             assert write.json()["preconditions"].keys() == {"uid", "resourceVersion"}
@@ -177,9 +177,9 @@ def test_node_info_serves_the_fleet_with_a_handful_of_lists(cluster, proxy, modu
     result = module("node_info")
     assert not result["changed"]
     assert result["nodes"][0]["volumes"] == {"fast.csi": {"used": 2, "limit": 25}}
-    assert len(proxy.calls) == len({call.path for call in proxy.calls}) == 11
+    assert len(proxy.calls) == len({call.target for call in proxy.calls}) == 14
     documented = yaml.safe_load(plugin_text("modules/node_info", "RETURN"))
-    assert result["nodes"][0].keys() == documented["nodes"]["contains"].keys() - {"retirement"}
+    assert result["nodes"][0].keys() == documented["nodes"]["contains"].keys() - {"retirement", "repair"}
     assert result["node_pools"][0].keys() == documented["node_pools"]["contains"].keys()
 
 

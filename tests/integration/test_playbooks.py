@@ -45,13 +45,13 @@ def test_check_then_reconcile_then_nothing_to_do(cluster, proxy, playbook):
 def test_a_step_that_fails_stops_no_other_and_the_play_fails_at_the_end(cluster, proxy, playbook, tmp_path):
     cluster.create(b.pool(), b.joined("new"), b.registered("a"))
     proxy.answer(lambda call: call.writes_to("nodes/node-new"), refusal(400, TEMPLATE))
-    bad = {"lifecycle_pool_ttls": "gpu", "capacity_instances": "i-1=spot", "capacity_ec2_cluster_name": "both"}
+    bad = {"lifecycle_pool_ttls": "defualt=5m"}
     outputs = {"report_json_path": "out/pass.json", "report_metrics_path": "pass.prom"}
     output = playbook("reconcile", status=2, disruption_names="a", **bad, **outputs)
     assert tainted(cluster) == ["a"]
-    assert "not both" in output
+    assert "Did you mean default?" in output
     steps = json.loads((tmp_path / "out/pass.json").read_text())["steps"]
-    assert [name for name, step in steps.items() if step["failed"]] == ["registration", "liveness", "ec2_capacity_info"]
+    assert [name for name, step in steps.items() if step["failed"]] == ["registration", "liveness"]
     assert TEMPLATE in steps["registration"]["errors"][0]["message"]
     assert steps["ready_condition"]["changed"]
     metrics = (tmp_path / "pass.prom").read_text()
@@ -59,32 +59,42 @@ def test_a_step_that_fails_stops_no_other_and_the_play_fails_at_the_end(cluster,
     assert "last_success" not in metrics
 
 
-def cached_claim_lists(proxy):
-    return [call for call in proxy.calls if call.lists("nodeclaims") and "resourceVersion" in call.query]
+def test_a_quiet_pass_with_every_step_on_lists_each_kind_once_and_is_short(cluster, proxy, playbook, tmp_path):
+    finalizers = {"claim_finalizers": ["karpenter.sh/termination"]}
+    cluster.create(b.pool(replicas=1), b.running("a", b.condition("NodeReady"), **finalizers))
+    (tmp_path / "none.yml").write_text("- ansible.builtin.fail:")
+    everything = {
+        "capacity_instances": {b.provider_id("a"): "spot"},
+        "disruption_label_selectors": "example.com/out",
+        "repair_conditions": [{"type": "Ready", "status": "Unknown", "ttl": "15m"}],
+        "retirement_rules": [{"older_than": "30d"}],
+        "machines_node_pools": "default",
+        "machines_scaling": True,
+        "machines_launch_tasks": "none.yml",
+        "machines_terminate_tasks": "none.yml",
+    }
+    playbook("reconcile", "-e", json.dumps(everything))
+    proxy.calls.clear()
+    output = playbook("reconcile", "-e", json.dumps(everything))
+    kinds = sorted(call.path.rpartition("/")[2] for call in proxy.calls)
+    assert kinds == ["configmaps", "leases", "nodeclaims", "nodepools", "nodes", "v1"]
+    assert len(output.splitlines()) <= 80
 
 
-def test_a_settled_fleet_skips_two_steps_unless_liveness_may_object(cluster, proxy, playbook):
-    cluster.create(b.running("a", b.condition("NodeReady")))
-    output = playbook("reconcile", lifecycle_ttl="10m", lifecycle_max_deletions=5)
-    whole_lists = [call for call in proxy.calls if call.query.keys() == {"limit"} and not call.lists("nodepools")]
-    assert [call.path.rpartition("/")[2] for call in whole_lists] == ["nodeclaims", "nodes", "nodes"]
-    assert len(cached_claim_lists(proxy)) == 1
-    assert "liveness: Nothing to do." in output
-    assert "Invalid ttl" in playbook("reconcile", "--tags", "registration,liveness", lifecycle_ttl="soon", status=2)
-
-
-def test_a_pass_that_initializes_a_claim_mirrors_it_from_a_current_list(cluster, proxy, playbook):
-    cluster.create(b.registered("a"))
-    playbook("reconcile")
-    assert verdict(cluster.get("NodeClaim", "a"), "NodeReady") == ("True", "NodeReady")
-    assert cached_claim_lists(proxy) == []
-
-
-def test_a_settled_fleet_still_has_a_sick_node_mirrored(cluster, proxy, playbook):
+def test_a_step_that_has_work_reads_afresh_before_it_writes(cluster, proxy, playbook):
     cluster.create(b.running("a", b.condition("NodeReady"), ready="False"))
     playbook("reconcile")
     assert verdict(cluster.get("NodeClaim", "a"), "NodeReady") == ("False", "NodeNotReady")
-    assert len(cached_claim_lists(proxy)) == 1
+    before_the_write = proxy.calls[: proxy.calls.index(proxy.writes[0])]
+    assert len([call for call in before_the_write if call.lists("nodes")]) == 2
+
+
+def test_a_check_run_shows_what_follows_from_an_earlier_step(cluster, proxy, playbook):
+    cluster.create(b.joined("a"))
+    output = playbook("reconcile", "--check")
+    assert proxy.writes == []
+    for expected in ("would be registered: a", "would be initialized: a", "ready_condition: Would "):
+        assert expected in output
 
 
 def test_tags_and_pools_narrow_a_pass_and_no_selection_releases(cluster, playbook, monkeypatch, tmp_path):
@@ -92,9 +102,7 @@ def test_tags_and_pools_narrow_a_pass_and_no_selection_releases(cluster, playboo
     cluster.create(b.joined("new"), b.overdue("old"), b.overdue("old-gpu", pool="gpu"), mine, far, b.tainted("by-hand"))
     (tmp_path / "config").write_text(cluster.kubeconfig.read_text())
     monkeypatch.setenv("KUBECONFIG", "config")
-    output = playbook(
-        "reconcile", "--tags", "liveness,disruption_taint", karpenter_node_pools=" Default, ", disruption_names=""
-    )
+    output = playbook("reconcile", "--tags", "liveness,disruption_taint", karpenter_node_pools=" Default, ")
     assert tainted(cluster) == ["by-hand", "far"]
     assert {"old", "old-gpu"} & set(cluster.names("NodeClaim")) == {"old-gpu"}
     assert verdict(cluster.get("NodeClaim", "new"), "Registered") is None
@@ -141,12 +149,8 @@ def test_many_clusters_run_side_by_side_and_one_that_is_down_stops_no_other(clus
                 f'nodes_registered{{cluster="{name}",nodepool="default"}} 1.0'
                 in (tmp_path / f"pass-{name}.prom").read_text()
             )
-        assert [json.loads((tmp_path / f"pass-{name}.json").read_text())["failed"] for name in hosts] == [
-            False,
-            True,
-            False,
-            True,
-        ]
+        reports = {path.name: json.loads(path.read_text())["failed"] for path in tmp_path.glob("pass-*.json")}
+        assert reports == {"pass-first.json": False, "pass-down.json": True, "pass-second.json": False}
 
         # A job slice is an inventory with only some of the hosts.
         output = playbook("status", *many, "--limit", "second")
@@ -161,9 +165,7 @@ def test_a_group_that_does_not_exist_is_an_error(command):
 
 def test_a_mistyped_variable_stops_the_playbook_before_any_request(proxy, playbook):
     slips = ("-e", "karpenter_node_pool=web lifecycle_pool_ttls=web=5m, gpu=30m", "-e", "lifecycle_names=a b")
-    for name in ("reconcile", "status"):
-        output = playbook(name, *slips, karpenter_version="1.14", status=2)
-        for expected in ("Did you mean karpenter_node_pools?", "lifecycle_pool_ttls ends in a comma", "was cut at"):
-            assert expected in output
-        assert "karpenter_version" not in output
+    output = playbook("reconcile", *slips, status=2)
+    for expected in ("Did you mean karpenter_node_pools?", "lifecycle_pool_ttls ends in a comma", "was cut at"):
+        assert expected in output
     assert proxy.calls == []

@@ -125,7 +125,7 @@ def test_each_cluster_has_its_own_file_and_a_bad_variable_stops_only_its_own(clu
     for expected in (
         "first: 1 node. Server",
         f"Invalid status_html_path: {tmp_path} is a folder",
-        "The value of retirement_rules refers to an undefined variable",
+        "Invalid retirement_rules: its value cannot be worked out",
         "Invalid status_limit: 'all' is not a whole number",
     ):
         assert expected in output

@@ -1,4 +1,4 @@
-"""No wrong value, and with karpenter_strict no wrong name, makes a pass do more than was meant."""
+"""No wrong value, and no wrong name, makes a pass do more than was meant."""
 
 import json
 
@@ -50,7 +50,7 @@ def test_a_value_that_refers_to_an_undefined_variable_never_reads_as_unset(fleet
     many = ("-i", "hosts.json", "-e", "karpenter_clusters=clusters", "--tags", "liveness")
     output = command("ansible-playbook", "nodeops.karpenter.reconcile", *many, status=2)
     assert (output.count("failed=1"), proxy.calls) == (len(values), [])
-    assert "The value of karpenter_node_pools refers to an undefined variable" in output
+    assert "Invalid karpenter_node_pools: its value cannot be worked out" in output
 
 
 @pytest.mark.parametrize("name", ["karpenter_node_pools", "disruption_names", "karpenter_clusters"])
@@ -64,17 +64,34 @@ def test_nor_does_it_in_the_group_of_clusters(fleet, proxy, playbook):
     assert proxy.calls == []
 
 
-def test_an_unknown_variable_is_a_warning_in_the_report_and_karpenter_cluster_is_only_that(fleet, playbook, tmp_path):
-    output = playbook("reconcile", karpenter_paused="true", karpenter_cluster="prod", report_markdown_path="pass.md")
-    assert "warning: There is no variable karpenter_paused." in output
-    assert "There is no variable karpenter_cluster." in (tmp_path / "pass.md").read_text()
+@pytest.mark.parametrize(
+    ("arguments", "named"),
+    [
+        (["-e", "repair_node_pool=web"], "Did you mean repair_node_pools?"),
+        (["-e", "retirement_node_pools=web"], "no variable retirement_node_pools"),
+        (["-e", "context=staging dry_run=true"], "Did you mean --check?"),
+        (["-e", "karpenter_context="], "Invalid karpenter_context: it is empty"),
+        (["-e", "karpenter_node_pools="], "Invalid karpenter_node_pools: it is empty"),
+        (["-e", "lifecycle_missing_taint=ignore"], "missing_taint must be one of"),
+        (["-i", "stagign.ini"], "stagign.ini does not exist"),
+        (["-e", json.dumps({"retirement_rules": [{"older_than": "1d"}], "min_nodes": 2})], "Indent it under its rule"),
+    ],
+)
+def test_a_slip_stops_the_run_before_any_request(arguments, named, fleet, proxy, playbook):
+    assert named in playbook("reconcile", *arguments, status=2)
+    assert proxy.calls == []
+
+
+def test_status_only_warns_and_a_variable_of_the_users_own_stops_nothing(fleet, playbook):
+    assert "There is no variable karpenter_version" in playbook("status", karpenter_version="1.14")
+    playbook("reconcile", karpenter_version="1.14", karpenter_own_variables="karpenter_version", karpenter_strict=True)
     assert fleet.get("NodeClaim", "old") is None
 
 
 @pytest.mark.parametrize("tags", [(), ("--skip-tags", "always"), ("--tags", "liveness", "--skip-tags", "always")])
 def test_no_choice_of_tags_gets_past_the_check(tags, fleet, proxy, playbook):
     assert "no variable lifecycle_max_deletion." in playbook("reconcile", *tags, lifecycle_max_deletion=0, status=2)
-    strict = {"karpenter_strict": "true", "lifecycle_max_deletes": 0}
+    strict = {"lifecycle_max_deletes": 0}
     assert "no variable lifecycle_max_deletes." in playbook("reconcile", *tags, **strict, status=2)
     assert proxy.calls == []
 
@@ -85,30 +102,31 @@ def test_a_failed_step_fails_the_play_whichever_tags_are_skipped(fleet, proxy, p
         playbook("reconcile", "--tags", "liveness", "--skip-tags", skipped, status=2)
 
 
-def test_a_role_on_its_own_is_strict_when_asked_to_be(fleet, proxy, role):
-    output = role("disruption", "--skip-tags", "always", karpenter_strict=True, disruption_nodes="held", status=2)
+def test_a_role_on_its_own_is_strict_unless_told_otherwise(fleet, proxy, role):
+    output = role("disruption", "--skip-tags", "always", disruption_nodes="held", status=2)
     assert ("no variable disruption_nodes" in output, proxy.calls) == (True, [])
-    assert role("disruption", disruption_name="held").count("There is no variable disruption_name.") == 1
+    role("disruption", karpenter_strict=False, disruption_nodes="held")
     assert tainted(fleet) == []
 
 
-def test_a_role_on_its_own_goes_on_after_a_failed_step_and_fails_at_its_end(fleet, role):
-    output = role("lifecycle", lifecycle_missing_taint="ignore", status=2)
+def test_a_role_on_its_own_goes_on_after_a_failed_step_and_fails_at_its_end(fleet, proxy, role):
+    fleet.create(b.joined("new"))
+    proxy.answer(lambda call: call.writes_to("nodes/node-new"), refusal(403))
+    output = role("lifecycle", status=2)
     assert ("These steps failed: registration." in output, fleet.get("NodeClaim", "old")) == (True, None)
 
 
-def test_an_inventory_of_clusters_without_karpenter_clusters_warns_or_stops(fleet, proxy, playbook, tmp_path):
+def test_an_inventory_of_clusters_without_karpenter_clusters_stops_the_run(fleet, proxy, playbook, tmp_path):
     (tmp_path / "hosts.json").write_text(json.dumps({"clusters": {"hosts": {"prod": {"karpenter_context": "prod"}}}}))
-    assert "prod name clusters" in playbook("reconcile", "-i", "hosts.json", karpenter_strict="true", status=2)
+    assert "prod name clusters" in playbook("reconcile", "-i", "hosts.json", status=2)
     assert proxy.calls == []
-    assert "warning: The inventory's hosts prod" in playbook("reconcile", "-i", "hosts.json", "--check")
 
 
 @pytest.mark.parametrize("blank", ["karpenter_host", "karpenter_context"])
 def test_a_token_beside_a_blank_server_goes_nowhere(blank, cluster, playbook):
     cluster.create(b.overdue("old"))
     output = playbook("reconcile", "-vvvv", karpenter_api_key=cluster.token, status=2, **{blank: ""})
-    assert ("set but empty" in output, cluster.names("NodeClaim")) == (True, ["old"])
+    assert ("it is empty" in output, cluster.names("NodeClaim")) == (True, ["old"])
     # At this verbosity Ansible repeats its own command line.
     assert cluster.token not in output[output.index("PLAY [") :]
 
@@ -117,33 +135,32 @@ def test_one_cluster_holds_karpenters_claims_beside_another_providers(cluster, p
     metal = {"group": "metal.example.com", "kind": "RackClass", "name": "default"}
     cluster.create(b.karpenter_lease(), b.joined("cloud"), b.overdue("slow"), b.joined("metal", node_class=metal))
     classes = {"karpenter_controlled_node_classes": "EC2NodeClass", "karpenter_node_classes": "rackclass"}
-    output = playbook("reconcile", karpenter_strict="true", **classes)
+    output = playbook("reconcile", **classes)
     assert f'"Server {cluster.url}, context sandbox. Cluster default: 3 changes' in output
     assert "registered: metal" in output
 
 
-def test_a_module_never_acts_in_silence_on_another_cluster_than_the_variables_name(fleet, proxy, command):
-    def ad_hoc(module, *more, status):
-        return command(
-            "ansible",
-            "localhost",
-            "-m",
-            f"nodeops.karpenter.{module}",
-            "-e",
-            "karpenter_context=prod",
-            *more,
-            status=status,
-        )
+def test_a_module_and_the_inventory_act_on_the_cluster_that_the_variables_name(cluster, command, tmp_path):
+    cluster.create(b.overdue("old", pool="web"), b.overdue("other", pool="db"))
+    contexts = cluster.kubeconfig_for(name="staging") | {"current-context": "prod"}
+    (tmp_path / "config").write_text(json.dumps(contexts))
+    (tmp_path / "fleet.karpenter.yml").write_text("plugin: nodeops.karpenter.nodes")
+    variables = ("-e", "karpenter_context=staging karpenter_node_pools=web")
+    listed = command("ansible", "-i", "fleet.karpenter.yml", "all", "--list-hosts", *variables, KUBECONFIG="config")
+    assert listed.split()[-3:] == ["hosts", "(1):", "old"]
+    command("ansible", "localhost", "-m", "nodeops.karpenter.liveness", *variables, KUBECONFIG="config")
+    assert cluster.names("NodeClaim") == ["other"]
 
-    assert "-a 'context=...'" in ad_hoc("pause", status=2)
-    ad_hoc("liveness", "-e", "karpenter_strict=true", status=2)
-    assert proxy.calls == []
-    assert "karpenter_context is set, but" in ad_hoc("liveness", "--check", status=0)
+
+def test_a_pool_that_looks_mistyped_fails_liveness_and_deletes_nothing(cluster, engine):
+    cluster.create(b.overdue("slow", pool="gpu"))
+    result = engine("liveness", pool_ttls={"gpus": "2h"})
+    assert ("Did you mean gpu?" in result["msg"], cluster.names("NodeClaim")) == (True, ["slow"])
 
 
 def test_a_fact_cache_does_not_carry_one_runs_check_into_the_next(fleet, proxy, command, tmp_path):
     cache = {"ANSIBLE_CACHE_PLUGIN": "jsonfile", "ANSIBLE_CACHE_PLUGIN_CONNECTION": tmp_path / "facts"}
-    reconcile = ("ansible-playbook", "nodeops.karpenter.reconcile", "-e", "karpenter_strict=true")
+    reconcile = ("ansible-playbook", "nodeops.karpenter.reconcile")
     command(*reconcile, "--check", **cache)
     output = command(*reconcile, "--skip-tags", "always", "-e", "karpenter_node_pool=gpu", status=2, **cache)
     assert "Did you mean karpenter_node_pools?" in output

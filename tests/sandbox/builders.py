@@ -268,7 +268,9 @@ def deployment(name, replicas=1, *, namespace="default", annotations=None, **pod
 def replica(of, number, on, **fields):
     """A pod of the Deployment <of>, for a cluster in which no controller makes it."""
     made = pod(f"{of}-{number}", on, labels={"app": of, "pod-template-hash": "abc"}, **fields)
-    made["metadata"]["ownerReferences"] = [owner("ReplicaSet", f"{of}-abc", api_version="apps/v1") | {"controller": True}]
+    made["metadata"]["ownerReferences"] = [
+        owner("ReplicaSet", f"{of}-abc", api_version="apps/v1") | {"controller": True}
+    ]
     return made
 
 

@@ -21,7 +21,10 @@ def running_controllers(cluster, further=()):
         "kube-api-qps": 500,
         "kube-api-burst": 1000,
     }
-    programs = {"kube-controller-manager": common | {"controllers": ",".join((*CONTROLLERS, *further))}, "kube-scheduler": common}
+    programs = {
+        "kube-controller-manager": common | {"controllers": ",".join((*CONTROLLERS, *further))},
+        "kube-scheduler": common,
+    }
     with ExitStack() as stack:
         started = [
             stack.enter_context(processes.running(binaries.find(name), flags, cluster.folder))

@@ -1,4 +1,4 @@
-"""Pretend servers in an inventory group. Each has a file for its power switch, and a kubelet that joins when it is on."""
+"""Pretend servers in an inventory group. Each has a file for its power switch, and joins when it is on."""
 
 from pathlib import Path
 

@@ -1,4 +1,7 @@
-"""python -m tests.integration.release.record COMMIT: writes this folder's fixtures by running that release."""
+"""python -m tests.integration.release.record COMMIT: writes the last release's fixtures by running it.
+
+The fixtures of earlier stored formats stay as they were recorded.
+"""
 
 import json
 import os
@@ -13,6 +16,7 @@ import yaml
 from ...sandbox import builders as b
 from ...sandbox import environment
 from ...sandbox.binaries import ROOT
+from ...sandbox.proxy import proxy_to, refusal
 from ...sandbox.server import OWN_CRDS, running_cluster
 from ..state import KINDS
 from . import FOLDER, interface
@@ -34,7 +38,7 @@ def main(commit):
         for name, content in {
             "interface.yml": interface.describe(Path(folder)),
             "documented.yml": _documented(release),
-            "stored.yml": _stored(cluster),
+            "stored-2.yml": _stored(cluster),
         }.items():
             text = yaml.safe_dump(content, default_flow_style=None, width=120)
             (FOLDER / name).write_text(
@@ -44,62 +48,35 @@ def main(commit):
 
 def _documented(release):
     """Tags and playbook variables come from the manual, because no command of Ansible's lists them all."""
-    tags = (release / "docs/ad-hoc.md").read_text().split("## Tags\n\n")[1].split("\n\n")[0]
-    manual = (release / "docs/playbooks.md").read_text()
-    variables = re.findall(r"`((?:karpenter|status|lifecycle|capacity|disruption|report)_[a-z0-9_]+)`", manual)
+    steps = re.findall(r"(?m)^\| `[a-z]+` \|.*?\|", (release / "docs/running.md").read_text())
+    variables = re.findall(r"(?m)^\| `([a-z0-9_]+)` \|", (release / "docs/variables.md").read_text())
     return {
         "playbooks": sorted(path.stem for path in (release / "playbooks").glob("*.yml")),
-        "tags": sorted(set(re.findall(r"`(\w+)`", tags)) - {"reconcile"}),
-        # The manual names disruption_pools as an example of a mistake.
-        "variables": sorted(set(variables) - {"disruption_pools"}),
+        "tags": sorted(set(re.findall(r"`(\w+)`", " ".join(steps))) - {"true", "false"}),
+        "variables": sorted(variables),
     }
 
 
 def _stored(cluster):
     """Each machine joins bare, so all that it ends up with was written by the release."""
-    owners = {
-        pool["metadata"]["name"]: [b.owner("NodePool", pool["metadata"]["name"], pool["metadata"]["uid"])]
-        for pool in cluster.create(b.pool("web"), b.pool("gpu"))
-    }
-    for name in ("by-hand", "cut-off", "own-key", "scheduled"):
-        cluster.create(b.joined(name, pool="web", owners=owners["web"]))
-    cluster.create(b.joined("settled", pool="web", owners=owners["web"], labels=RESERVED))
-    cluster.create(b.overdue("late", pool="gpu", owners=owners["gpu"]))
-
-    variables = {
-        "lifecycle_roll_up": True,
-        "capacity_instances": {b.provider_id("settled"): "on-demand"},
-        "disruption_names": ["scheduled"],
-    }
+    cluster.create(b.pool("web"), b.pool("db"), b.pool("metal"), b.claim("launching", pool="metal", launched=False))
+    cluster.create(b.joined("retiring", pool="web"), b.joined("tainted", pool="web"), b.joined("idle", pool="db"))
+    cluster.create(b.joined("settled", pool="web", labels=RESERVED))
+    variables = {"capacity_instances": {b.provider_id("settled"): "on-demand"}, "machines_node_pools": "web,db"}
     _run("ansible-playbook", "nodeops.karpenter.reconcile", "-e", json.dumps(variables))
-    taint = ("ansible", "localhost", "-m", "nodeops.karpenter.disruption_taint", "-a")
-    _run(*taint, "names=by-hand reason=Drifted")
-    _run(*taint, f"names=own-key key={OWN_KEY} owner=patching")
-    # An account that may taint but not confirm leaves what a pass leaves when it is killed between the two.
-    _run(*taint, "names=cut-off", status=2, KUBECONFIG=_kubeconfig_that_cannot_confirm(cluster))
+
+    def module(name, arguments, **options):
+        _run("ansible", "localhost", "-m", f"nodeops.karpenter.{name}", "-a", arguments, **options)
+
+    module("launch", "node_pools=metal")
+    module("disruption_taint", f"names=tainted key={OWN_KEY} owner=patching")
+    rules = json.dumps({"rules": [{"name": "monthly", "names": ["retiring"], "older_than": "1s", "min_nodes": 0}]})
+    # The server goes away just before the delete, so the marks stay, as they do after a kill.
+    with proxy_to(cluster) as proxy:
+        proxy.answer(lambda call: any(earlier.method == "DELETE" for earlier in proxy.calls), refusal(401))
+        module("retirement", rules, status=2, K8S_AUTH_HOST=proxy.url, K8S_AUTH_API_KEY=cluster.token)
+    module("pause", "node_pools=db reason=INC-42")
     return [_without_bookkeeping(obj) for kind in reversed(KINDS) for obj in _listed(cluster, kind)]
-
-
-def _kubeconfig_that_cannot_confirm(cluster):
-    named = {"metadata": {"name": "cannot-confirm"}}
-    rules = [
-        {"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list"]},
-        {"apiGroups": [""], "resources": ["nodes", "events"], "verbs": ["patch", "create"]},
-    ]
-    binding = {
-        "roleRef": {"kind": "ClusterRole", "name": "cannot-confirm"},
-        "subjects": [{"kind": "ServiceAccount", "name": "cannot-confirm", "namespace": "default"}],
-    }
-    cluster.create(
-        {"kind": "ServiceAccount", "metadata": named["metadata"] | {"namespace": "default"}},
-        {"kind": "ClusterRole", "rules": rules, **named},
-        {"kind": "ClusterRoleBinding", **binding, **named},
-    )
-    token = cluster.token_of("cannot-confirm")
-    cluster.wait_until_allowed(token, "patch", "nodes")
-    path = cluster.folder / "cannot-confirm"
-    path.write_text(json.dumps(cluster.kubeconfig_for({"token": token})))
-    return str(path)
 
 
 def _run(*words, status=0, **variables):

@@ -1,4 +1,4 @@
-"""Today's modules take over a cluster as the last release left it. stored.yml holds these machines:
+"""Today's modules take over a cluster in the first stored format. stored-1.yml holds these machines:
 
 settled    registered, initialized and relabelled as on-demand
 scheduled  tainted by the reconcile playbook
@@ -8,12 +8,11 @@ cut-off    tainted, but not yet confirmed
 """
 
 import pytest
-import yaml
 
 from ...looks import annotations, labels, taint_keys, verdict
 from ...sandbox import builders as b
 from ..state import KINDS, by_name, tainted, versions
-from . import FOLDER
+from .restoring import restore
 
 OWN_KEY = "example.com/drain"
 UNDER_DEFAULT_KEY = ["by-hand", "cut-off", "scheduled"]
@@ -21,13 +20,7 @@ UNDER_DEFAULT_KEY = ["by-hand", "cut-off", "scheduled"]
 
 @pytest.fixture(autouse=True)
 def _restored(cluster):
-    """The server gives each object a new uid, so the owner references follow."""
-    uids = {}
-    for obj in yaml.safe_load((FOLDER / "stored.yml").read_text()):
-        for owner in obj["metadata"].get("ownerReferences", []):
-            owner["uid"] = uids[owner["uid"]]
-        for created in cluster.create(obj):
-            uids[obj["metadata"]["uid"]] = created["metadata"]["uid"]
+    restore(cluster, "stored-1.yml")
 
 
 def objects_of(cluster, *names):

@@ -26,6 +26,7 @@ from . import matching
 from .options import Options
 from .rules import AFTER, Rule, refuse_future_dates
 
+_PASSING = ("MaxInFlight", "CalledOff")
 _MOST_EXPLAINED = 10
 _OFFER = "To delete it first, give the rule replacement: after"
 
@@ -78,7 +79,7 @@ class Assessor:
         decisions = guard.admit(due, self, queue.residents, explained=self._passed_over(due), may_read=may_read_pods)
         # Waiting for its turn is the least of what can hold a node.
         causes = {
-            machine.key: sorted(dict.fromkeys(objections + obstacles), key=lambda cause: cause.reason == "MaxInFlight")
+            machine.key: sorted(dict.fromkeys(objections + obstacles), key=lambda cause: cause.reason in _PASSING)
             for machine, obstacles, objections in decisions.refused
         }
         for machine in due:
