@@ -8,6 +8,8 @@ import signal
 import subprocess
 import sys
 import threading
+from operator import methodcaller
+from pathlib import Path
 
 import pytest
 
@@ -129,7 +131,20 @@ def test_no_credential_shows_at_any_verbosity(where, cluster, play, command):
         assert secret not in output
 
 
-@pytest.mark.parametrize("stop", [signal.SIGHUP, signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda s: s.name)
+def to_a_side_thread_of_the_worker(run):
+    """Where Ctrl-C ends up on a busy machine. Linux gives a signal to the thread whose ID it was sent to."""
+    [worker] = Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text().split()
+    os.kill(min(int(thread) for thread in os.listdir(f"/proc/{worker}/task") if thread != worker), signal.SIGTERM)
+
+
+STOPS = {
+    **{stop.name: methodcaller("send_signal", stop) for stop in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)},
+    "SIGKILL": methodcaller("kill"),
+    **({"side thread": to_a_side_thread_of_the_worker} if sys.platform == "linux" else {}),
+}
+
+
+@pytest.mark.parametrize("stop", STOPS)
 @pytest.mark.parametrize("where", [{}, {"environment": {"UNRELATED": "1"}}], ids=["worker", "module"])
 def test_writes_stop_when_the_operator_stops_the_run(stop, where, cluster, proxy, play):
     cluster.create(b.overdue("a"), b.overdue("b"))
@@ -141,7 +156,7 @@ def test_writes_stop_when_the_operator_stops_the_run(stop, where, cluster, proxy
     with subprocess.Popen(words, env=os.environ, start_new_session=True, preexec_fn=_heed_signals, **streams) as run:  # noqa: PLW1509
         try:
             delete = deletes.get(timeout=120)
-            run.send_signal(stop)
+            STOPS[stop](run)
             assert delete.caller_hangs_up(timeout=20)
         finally:
             release.set()

@@ -18,6 +18,10 @@ ROLES = {
     "maintenance": "Drain each host's Node, run your tasks on it, and return it",
     "report": "Say what a pass did, and write its reports",
 }
+OF_EVERY_ROLE = [
+    f"karpenter_{name}"
+    for name in ("context", "kubeconfig", "node_pools", "node_classes", "controlled_node_classes", "strict")
+]
 
 
 def files():
@@ -30,7 +34,9 @@ def files():
         )
         found[path] = before + _dumped(returned_by(name)) + after
     for role, summary in ROLES.items():
-        options = {name: {"type": "raw", "description": text} for name, text in _variables_of(role)}
+        described = [*_variables_under(f"The role `{role}`"), *_variables_under("For every playbook, role and module")]
+        wanted = [(name, text) for name, text in described if name.startswith(role) or name in OF_EVERY_ROLE]
+        options = {name: {"type": "raw", "description": text} for name, text in wanted}
         main = {"short_description": summary, "author": "The nodeops.karpenter authors", "options": options}
         note = "# Written by `make reference`. Every type is raw, because -e and AWX surveys deliver text.\n"
         found[ROOT / f"roles/{role}/meta/argument_specs.yml"] = (
@@ -63,8 +69,8 @@ def _expanded(value):
     return entry
 
 
-def _variables_of(role):
-    section = (ROOT / "docs/variables.md").read_text().split(f"## The role `{role}`")[1].split("\n## ")[0]
+def _variables_under(heading):
+    section = (ROOT / "docs/variables.md").read_text().split(f"## {heading}")[1].split("\n## ")[0]
     for name, default, meaning in re.findall(r"^\| `(\w+)` \|(.*?)\| (.*) \|$", section, re.MULTILINE):
         text = f"{meaning} Default: {default.strip()}." if default.strip() else meaning
         yield name, re.sub(r"`(.*?)`", r"C(\1)", re.sub(r"\[(.*?)\]\(.*?\)", r"\1", text))

@@ -7,6 +7,7 @@ import pytest
 
 from ansible_collections.nodeops.karpenter.plugins.plugin_utils._pass.schema import VARIABLES
 
+from .. import reference
 from ..sandbox.binaries import ROOT
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
@@ -26,17 +27,20 @@ def first_cells(page):
 
 def reasons_in_the_code():
     found = set()
-    for folder in ("_engine", "_karpenter", "_steps"):
-        for path in (ROOT / "plugins/module_utils" / folder).rglob("*.py"):
+    layers = ("_engine", "_karpenter", "_ledger", "_outage", "_drain", "_steps")
+    for folder in (*(f"module_utils/{layer}" for layer in layers), "plugin_utils/_pass"):
+        for path in (ROOT / "plugins" / folder).rglob("*.py"):
             texts = (node.value for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.Constant))
             found.update(text for text in texts if isinstance(text, str) and re.fullmatch(r"[A-Z][a-z][A-Za-z]*", text))
-    for path in ROOT.glob("roles/*/*/*.yml"):
-        found.update(re.findall(r"reason'?: '?([A-Z]\w+)", path.read_text()))
     return found - NOT_REASONS
 
 
 def test_troubleshooting_has_one_entry_for_each_reason_and_no_other():
     assert sorted(first_cells("docs/troubleshooting.md")) == sorted(reasons_in_the_code())
+
+
+def test_what_make_reference_writes_is_up_to_date():
+    assert [path.name for path, text in reference.files().items() if path.read_text() != text] == []
 
 
 def test_the_reference_has_one_row_for_each_variable():

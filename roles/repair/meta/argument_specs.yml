@@ -28,3 +28,24 @@ argument_specs:
       repair_label_selectors:
         type: raw
         description: Only claims that match all of these selectors are repaired.
+      karpenter_strict:
+        type: raw
+        description: 'With C(false), the names of variables are not checked. Default: C(true).'
+      karpenter_node_pools:
+        type: raw
+        description: 'Only nodes in these pools are worked on. Setting it taints, launches and terminates
+          nothing. Default: Every pool.'
+      karpenter_node_classes:
+        type: raw
+        description: 'Only claims of these node classes are worked on. Write each as C(Kind) or C(group/Kind).
+          Default: Every class.'
+      karpenter_controlled_node_classes:
+        type: raw
+        description: The node classes that a controller looks after. Without it, Karpenter's Lease decides.
+      karpenter_kubeconfig:
+        type: raw
+        description: 'The path of a kubeconfig, or its content. See choosing the cluster. Default: As
+          kubectl.'
+      karpenter_context:
+        type: raw
+        description: 'The kubeconfig context to use. Default: The current one.'

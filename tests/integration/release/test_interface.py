@@ -19,7 +19,11 @@ BROKEN_ON_PURPOSE = (
     "group in_roles",
     "module ready_condition option cached",
     "module registration returns unfinished",
-    "module liveness option ttl: default",
+    "module begin_pass ",
+    *(f"{plugin} option ttl: default" for plugin in ("module liveness", "module node_info", "inventory nodes")),
+    # These two still have their defaults, which the settings now supply in place of the role.
+    "role disruption option disruption_owner: default",
+    "role report option report_fail_on_drift: default",
 )
 STATE = "module disruption_taint option state"
 KEY = "module liveness option ca_cert"
