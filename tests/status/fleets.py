@@ -19,6 +19,7 @@ RULES = [
         "node_pools": ["db"],
         "older_than": "30d",
         "min_nodes": 3,
+        "replacement": "after",
         "window": {"schedule": "0 2 * * sat,sun", "duration": "6h"},
     }
 ]

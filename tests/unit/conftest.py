@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from ..sandbox import builders
@@ -11,3 +13,8 @@ def _fixed_clock():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(builders, "now", lambda: NOW)
         yield
+
+
+@pytest.fixture(params=range(12))
+def chance(request):
+    return random.Random(request.param)

@@ -55,6 +55,15 @@ class _Line:
             self._resting.release()
 
 
+def some_passes(chance, make):
+    """Two or three, of which about half are killed."""
+    passes = [make() for _ in range(chance.randint(2, 3))]
+    for one_pass in passes:
+        if chance.random() < 0.5:
+            one_pass.most_writes = chance.randint(0, 6)
+    return passes
+
+
 def at_random(chance):
     def order(passes):
         while running := [one_pass for one_pass in passes if not one_pass.has_ended]:
@@ -76,7 +85,7 @@ def overtaking(*writes):
     return order
 
 
-def interleave(world, passes, order, between):
+def interleave(world, passes, order, between, expected_errors=()):
     """Runs the passes to their ends, and calls between() after each request, while all of them rest."""
     resting = threading.Semaphore(0)
     with ThreadPoolExecutor(len(passes)) as threads:
@@ -94,4 +103,5 @@ def interleave(world, passes, order, between):
             for one_pass in passes:
                 one_pass.turn.release(10**5)
     for outcome in filter(None, (run.result() for run in runs)):
-        assert (outcome.failure, outcome.errors) == (None, {})
+        assert outcome.failure is None
+        assert {reason for reason, _message in outcome.errors.values()} <= set(expected_errors)

@@ -43,3 +43,17 @@ def terminate(world, *names):
     for name in names:
         world.remove("NodeClaim", name)
         world.remove("Node", f"node-{name}")
+
+
+def hashed(name, **fields):
+    """A machine that Karpenter made, and so can be made to drift."""
+    return served(name, claim_annotations=b.HASHED, **fields)
+
+
+def drifting(world):
+    claims = [claim["metadata"] for claim in world.all("NodeClaim")]
+    return [claim["name"] for claim in claims if claim.get("annotations", {}).get(b.HASH, "1") != "1"]
+
+
+def stages(world, **options):
+    return {flight["node_claim"]: flight["stage"] for flight in world.result("retirement", **options)["in_flight"]}

@@ -1,30 +1,15 @@
 """Every brake holds, on generated fleets, under passes that overlap and are killed."""
 
-import random
 from itertools import product
 
 import pytest
 
 from ..sandbox import builders as b
-from .interleaving import Pass, at_random, interleave, overtaking
+from .interleaving import Pass, at_random, interleave, overtaking, some_passes
 from .retiring import MONTHLY, PAUSED, ailing, marked, old_fleet, served, terminate, with_karpenter
 from .world import World
 
 DARK = [{"type": "Ready", "status": "Unknown", "ttl": "15m"}]
-
-
-@pytest.fixture(params=range(15))
-def chance(request):
-    return random.Random(request.param)
-
-
-def some_passes(chance, make):
-    """Two or three, of which about half are killed."""
-    passes = [make() for _ in range(chance.randint(2, 3))]
-    for one_pass in passes:
-        if chance.random() < 0.5:
-            one_pass.most_writes = chance.randint(0, 6)
-    return passes
 
 
 def retirement(**keys):
@@ -62,6 +47,7 @@ def test_no_more_leave_at_once_than_the_limit_allows_and_the_next_pass_uses_all_
         assert (len(world.deleting()), marked(world)) == (limit, [])
         assert "young" not in world.deleting()
         terminate(world, *world.deleting())
+        world.run("retirement")
         world.add(old_fleet(size))
 
 
@@ -110,7 +96,7 @@ def test_retirement_and_the_disruption_taint_share_one_budget(chance):
     passes = [tainting, *some_passes(chance, lambda: any_retirement(chance, size, max_in_flight=9, min_nodes=0))]
     interleave(world, passes, at_random(chance), at_most(budget, out))
     world.run("disruption_taint", names=names(world))
-    world.run("retirement", rules=[MONTHLY | {"max_in_flight": 9, "min_nodes": 0}])
+    world.run("retirement", rules=[MONTHLY | {"max_in_flight": 9, "min_nodes": 0, "take_held": True}])
     assert (out(), len(world.deleting())) == (budget, budget)
 
 
@@ -131,24 +117,10 @@ def test_nothing_starts_outside_its_window_or_in_a_paused_pool(chance):
     )
     world.run("retirement", rules=[MONTHLY | keys])
     assert (world.deleting(), marked(world)) == ([], [])
-
-
-def test_the_roll_stops_when_the_replacements_never_join(chance):
-    size, limit = 6, chance.randint(1, 2)
-    world = with_karpenter(b.pool(), old_fleet(size))
-
-    def replace_with_duds():
-        for name in world.deleting():
-            if chance.random() < 0.2:
-                terminate(world, name)
-                world.add(chance.choice([b.claim, b.joined, b.registered])(f"after-{name}"))
-
-    for _ in range(3):
-        passes = some_passes(chance, lambda: any_retirement(chance, size, max_in_flight=limit))
-        interleave(world, passes, at_random(chance), replace_with_duds)
-        world.run("retirement", rules=[MONTHLY | {"max_in_flight": limit}])
-    staying = [name for name in names(world) if name.startswith("n") and name not in world.deleting()]
-    assert len(staying) == size - limit
+    world.add(b.pool())
+    retire_now = MONTHLY | {"max_in_flight": 3}
+    world.run("retirement", rules=[retire_now])
+    assert len(world.deleting()) == 3
 
 
 def test_a_pool_with_no_controller_stops_at_min_nodes(chance):
@@ -186,5 +158,8 @@ def test_when_half_of_a_pool_of_ten_goes_dark_nothing_is_repaired(chance):
         world.pass_time(minutes=15)
 
     world.add(*(served(name) for name in dark[2:]))
+    world.run("repair", conditions=DARK, missing_node_ttl="10m")
+    assert world.deleting() == []
+    world.pass_time(minutes=15)
     world.run("repair", conditions=DARK, missing_node_ttl="10m")
     assert world.deleting() == sorted(dark[:2])

@@ -17,8 +17,8 @@ def foreign(name, **fields):
     return b.running(name, b.condition("DisruptionReason", reason="Drifted"), taints=[b.taint(b.DISRUPTED)], **fields)
 
 
-def kinds_written(world):
-    return [write.source.kind for write in world.outcome(STEP, check=True, **ALL).operations]
+def kinds_written(world, **options):
+    return [write.source.kind for write in world.outcome(STEP, check=True, **ALL, **options).operations]
 
 
 def test_taints_and_marks_in_one_write_and_sets_the_condition_in_a_later_round():
@@ -36,7 +36,7 @@ def test_taints_and_marks_in_one_write_and_sets_the_condition_in_a_later_round()
 
 def test_release_clears_the_condition_first_and_leaves_no_trace():
     world = World(b.tainted("a", by="someone"))
-    assert kinds_written(world.plan(STEP, state="absent", **ALL)) == ["NodeClaim", "Node"]
+    assert kinds_written(world, state="absent") == ["NodeClaim", "Node"]
     world.run(STEP, state="absent", **ALL)
     assert (world.tainted(), annotations(world.node("a")), verdict(world.claim("a"), "DisruptionReason")) == (
         [],
@@ -48,7 +48,7 @@ def test_release_clears_the_condition_first_and_leaves_no_trace():
 def test_release_keeps_the_condition_of_an_uninitialized_node():
     world = World(b.tainted("a"))
     del world.node("a")["metadata"]["labels"][b.INITIALIZED]
-    assert kinds_written(world.plan(STEP, state="absent", **ALL)) == ["Node"]
+    assert kinds_written(world, state="absent") == ["Node"]
 
 
 def test_release_goes_by_the_annotations_key_even_if_the_claim_is_gone():

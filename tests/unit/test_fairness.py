@@ -80,7 +80,7 @@ def test_a_pool_whose_writes_all_use_up_their_tries_is_given_up_alone():
 def test_a_check_run_of_the_taint_says_what_would_happen():
     world = World(b.pool("default", "2"), b.fleet(3))
     returned = world.result("disruption_taint", check=True, **ALL)
-    assert returned["changes"][0]["message"] == "karpenter.sh/disrupted:NoSchedule, for manual"
+    assert returned["changes"][0]["message"] == "karpenter.sh/disrupted:NoSchedule for manual"
     assert returned["waiting"][0]["message"].endswith("2 tainted, not Ready, deleting or in flight")
 
 

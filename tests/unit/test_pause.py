@@ -12,7 +12,10 @@ METAL = {"group": "example.com", "kind": "Metal", "name": "default"}
 STOPPED = {
     "liveness": (lambda name, pool: b.overdue(name, pool=pool), {}),
     "disruption_taint": (lambda name, pool: b.running(name, pool=pool), {"names": ["a", "b"], "force": True}),
-    "retirement": (lambda name, pool: served(name, pool=pool), {"rules": [MONTHLY | {"min_nodes": 0}]}),
+    "retirement": (
+        lambda name, pool: served(name, pool=pool),
+        {"rules": [MONTHLY | {"min_nodes": 0, "max_in_flight": 2}]},
+    ),
     "repair": (
         lambda name, pool: ailing(name, pool=pool),
         {"conditions": [{"type": "Ready", "status": "Unknown", "ttl": "1m"}], "max_unhealthy": "100%"},

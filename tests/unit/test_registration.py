@@ -23,6 +23,7 @@ def test_syncs_the_node_then_the_pool_then_the_claim():
         b.POOL: "default",
         b.CAPACITY_TYPE: "spot",
         b.REGISTERED: "true",
+        "node.kubernetes.io/instance-type": "unknown",
     }
     assert annotations(node) == {"own": "y", "note": "claim"}
     assert node["metadata"]["finalizers"] == ["example.com/other", "karpenter.sh/termination"]

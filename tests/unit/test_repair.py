@@ -5,7 +5,7 @@ from ansible_collections.nodeops.karpenter.plugins.module_utils._common.errors i
 from ..looks import annotations
 from ..sandbox import builders as b
 from ..steps import prepare
-from .retiring import PAUSED, ailing, old_fleet, served
+from .retiring import PAUSED, ailing, old_fleet, served, terminate
 from .world import World, actions, done, waiting, warned
 
 DARK = {"type": "Ready", "status": "Unknown", "ttl": "15m"}
@@ -233,3 +233,29 @@ def test_a_bad_option_is_refused_before_any_request(options, complaint):
 def test_a_type_that_no_node_has_earns_a_warning_if_it_is_like_one_that_they_have(type_, warnings):
     plan = repair(World(b.pool(), old_fleet(2)), conditions=[{"type": type_, "status": True, "ttl": "5m"}])
     assert list(plan.warnings) == warnings
+
+
+def test_the_last_to_recover_from_an_outage_get_their_whole_time_again():
+    world = World(b.pool(), old_fleet(7), *map(ailing, "abc"))
+    repair(world)
+    world.add(served("b"), served("c"))
+    assert waiting(repair(world)) == {"a": "WithinTTL"}
+    world.pass_time(minutes=15)
+    repair(world)
+    assert world.deleting() == ["a"]
+
+
+def test_raising_the_limit_for_one_pass_restarts_nothing():
+    world = World(b.pool(), old_fleet(7), *map(ailing, "abc"))
+    repair(world)
+    repair(world, max_unhealthy="3")
+    assert world.deleting() == ["a", "b", "c"]
+
+
+def test_when_every_replacement_comes_up_broken_the_third_stays():
+    world = World(b.pool(), old_fleet(4))
+    for name in ("first", "second", "third"):
+        terminate(world, *world.deleting())
+        world.add(ailing(name, days=0.02))
+        plan = repair(world)
+    assert (waiting(plan), world.deleting()) == ({"third": "ReplacementsKeepFailing"}, [])

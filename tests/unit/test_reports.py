@@ -17,7 +17,7 @@ def test_a_thousand_nodes_take_a_few_lines():
     world = World(
         *(b.overdue(f"old{n:03}") for n in range(600)), *(b.overdue(f"young{n:03}", n / 60) for n in range(400))
     )
-    assert text.lines(summarize({"liveness": world.result("liveness", max_deletions=500)}))[2:] == [
+    assert text.lines(summarize({"liveness": world.result("liveness", max_deletions=500)}))[2:-1] == [
         "    deleted (RegistrationTimeout): old000, old001, old002, old003, old004 and 495 more",
         "    waiting (MaxDeletionsReached): old500, old501, old502, old503, old504 and 95 more"
         " - Its time is up, but this pass has reached max_deletions (500)",

@@ -46,7 +46,7 @@ def test_the_csv_has_a_row_for_each_node_with_its_verdict_and_whereabouts():
         "capacity_type": "spot",
         "cordoned": "false",
         "verdict": "Blocked",
-        "objects": "PodDisruptionBudget/default/postgres",
+        "objects": "PodDisruptionBudget/default/postgres Pod/default/app-db-0",
         "retirement_rule": "monthly",
         "paused": "",
         "server": fleets.SERVER,
@@ -150,7 +150,7 @@ def test_the_charts_count_every_node_once_however_many_pools_there_are():
 
 def test_a_budget_is_drawn_where_it_is_in_force():
     timeline = timeline_of(schedule="0 8 * * mon-fri", duration="12h")
-    assert timeline.note == "Now, until Wed 4 March 20:00 UTC, and again from Thu 5 March 08:00 UTC"
+    assert timeline.note == "Now, until 20:00 UTC, and again from 5 March, 08:00 UTC"
     assert [segment.label for segment in timeline.segments] == [
         "Wed 12:00 to Wed 20:00 UTC",
         *(f"{day} 08:00 to {day} 20:00 UTC" for day in ("Thu", "Fri", "Mon", "Tue")),
@@ -163,9 +163,9 @@ def test_a_budget_is_drawn_where_it_is_in_force():
     ("schedule", "note", "share"),
     [
         ("* * * * *", "At any time", 100),
-        ("*/10 * * * *", "Now, until Wed 4 March 12:05 UTC", 50),
+        ("*/10 * * * *", "Now, until 12:05 UTC", 50),
         ("0 0 30 2 *", "Always, since its schedule cannot be read or never comes", 100),
-        ("0 0 1 1 *", "Next from Fri 1 January 2027 00:00 UTC", 0),
+        ("0 0 1 1 *", "Next from 1 January 2027", 0),
         ("0 0 * * sat-sun", "Always, since its schedule cannot be read", 100),
     ],
 )

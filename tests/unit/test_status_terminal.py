@@ -21,7 +21,8 @@ def row_of(name, lines):
 def test_it_leads_with_the_server_the_pauses_and_the_grouped_verdicts():
     lines = shown(*fleets.showcase())
     assert lines[0] == f"60 nodes. Server {fleets.SERVER}, context {fleets.CONTEXT}."
-    assert lines[1].startswith("PAUSED: pool gpu, until 2026-03-04T18:00:00Z")
+    assert lines[1] == "Karpenter is running."
+    assert lines[2].startswith("PAUSED: pool gpu, until 2026-03-04T18:00:00Z")
     assert [line.split()[0] for line in lines if line.startswith(("VERDICT ", "POOL ", "NODE "))] == [
         "VERDICT",
         "POOL",
@@ -47,6 +48,7 @@ def test_a_named_node_is_explained_in_full():
     assert lines[start + 1 :] == [
         "  Verdict:    Blocked",
         "  Objects:    PodDisruptionBudget/default/postgres",
+        "              Pod/default/app-db-0",
         "  Blockers:   PodDisruptionBudget: PDB default/postgres allows no disruption, and holds app-db-0",
         "  Retirement: It is due under rule monthly, and waits until 2026-03-07 02:00 UTC (OutsideWindow). The window",
         "              of rule monthly opens at 2026-03-07 02:00 UTC",

@@ -274,3 +274,83 @@ def test_with_names_only_those_nodes_pods_are_read():
         "pods spec.nodeName=node-n2",
         "pods spec.nodeName=",
     ]
+
+
+def beside_karpenter(*objects):
+    return verdict(b.karpenter_lease(), *objects)
+
+
+def test_a_freeze_that_runs_into_another_ends_with_the_later():
+    freezes = [
+        {"nodes": "0", "schedule": f"0 {hour} * * *", "duration": length} for hour, length in ((8, "6h"), (13, "9h"))
+    ]
+    assert beside_karpenter(b.pool("default", *freezes), b.running("a", drifted()))["until"] == "2026-03-04T22:00:00Z"
+
+
+def test_a_hold_ends_at_the_expiry_if_that_comes_first():
+    found = beside_karpenter(b.pool("default", NIGHT), b.running("a", drifted(), claim_spec={"expireAfter": "61m"}))
+    assert (found["reason"], found["until"]) == ("HeldByBudget", b.ago(-1))
+    assert "It expires at 12:01 UTC" in found["message"]
+
+
+def test_an_expired_claim_is_overdue_only_where_a_karpenter_enforces_expiry():
+    objects = [b.pool(replicas=0), b.running("a", claim_spec={"expireAfter": "1m"})]
+    assert beside_karpenter(*objects)["reason"] == "Overdue"
+    found = described(*objects)
+    assert (found["verdict"]["reason"], found["verdict"]["until"], found["expires"]) == ("InUse", None, None)
+    assert "replicas" not in found["verdict"]["message"]
+
+
+def test_a_drifted_node_that_may_be_consolidated_is_not_held_by_a_budget_for_drift():
+    pool = b.pool("default", {"nodes": "0", "reasons": ["Drifted"]})
+    assert beside_karpenter(pool, b.running("a", drifted(), consolidatable()))["reason"] == "Eligible"
+
+
+def test_the_limit_of_a_pool_that_has_no_room_is_named():
+    pool = b.pool(limits={"cpu": "4"}) | {"status": {"resources": {"cpu": "4"}}}
+    found = beside_karpenter(pool, b.running("a", drifted()), b.pod("app", "a"))
+    assert (found["reason"], "limits.cpu" in found["message"]) == ("NoRoomForReplacement", True)
+
+
+@pytest.mark.parametrize(
+    "objects",
+    [
+        lambda: [b.pool(replicas=0), b.running("a")],
+        lambda: [b.pool(), b.running("a", taints=[b.taint(b.DISRUPTED)]), b.pod("job", "a", protected="true")],
+    ],
+    ids=["above replicas", "tainted by Karpenter"],
+)
+def test_a_node_that_karpenter_is_taking_is_on_its_way_out(objects):
+    assert "on its way out" in beside_karpenter(*objects())["message"]
+
+
+def test_no_setting_is_blamed_for_a_broken_node():
+    found = beside_karpenter(b.pool(disruption={"consolidateAfter": "Never"}), b.running("a", ready="False"))
+    assert (found["reason"], "consolidateAfter" in found["message"]) == ("NotReady", False)
+
+
+def test_every_pod_that_a_pdb_holds_is_named():
+    pods = [b.pod(f"db-{number}", "a", labels={"app": "db"}) for number in range(4)]
+    assert len(gist(b.pool(), b.running("a"), pods, b.pdb("db", {"app": "db"}))[1]) == 5
+
+
+def test_a_long_freeze_is_told_in_words():
+    freeze = {"nodes": "0", "schedule": "0 0 1 3 *", "duration": "480h"}
+    found = beside_karpenter(b.pool("default", freeze), b.running("a", drifted()))
+    assert "frozen until 21 march" in found["message"].lower()
+
+
+def test_a_node_in_flight_is_retiring_and_the_history_has_what_left():
+    old = {"claim_finalizers": [FINALIZER], "claim_annotations": b.HASHED}
+    world = World(b.karpenter_lease(), b.pool(annotations=b.HASHED), b.running("a", **old), b.overdue("late"))
+    world.run("retirement", rules=[{"older_than": "1m"}])
+    world.run("liveness", ttl="1m")
+    found = world.result("node_info")
+    assert [node["verdict"]["reason"] for node in found["nodes"]] == ["Retiring"]
+    assert ([one["node"] for one in found["in_flight"]], found["karpenter"]) == (["node-a"], "running")
+    assert [(line["action"], line["node_claim"]) for line in found["history"]] == [("deleted", "late")]
+
+
+def test_it_says_what_repair_would_do():
+    repair = {"conditions": [{"type": "Ready", "status": "Unknown", "ttl": "15m"}]}
+    assert described(b.running("a", ready="Unknown"), repair=repair)["repair"]["reason"] == "WithinTTL"
