@@ -8,9 +8,9 @@ from importlib.metadata import version
 
 from ..sandbox import environment
 from ..sandbox.server import OWN_CRDS
-from . import drain, pods, scale, speed
+from . import drain, launches, maintenance, pods, scale, speed
 
-TABLES = ("speed", "drain", "pods", "scale", "status")
+TABLES = ("speed", "drain", "pods", "scale", "status", "launches", "maintenance")
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--only", nargs="+", choices=TABLES, default=TABLES)
@@ -37,6 +37,8 @@ tables = {
     "drain": lambda: drain.measure(crds, options.drained, options.repeats),
     "pods": lambda: pods.measure_one_node(crds, options.nodes, options.repeats),
     "scale": lambda: scale.measure(crds, options.sizes, options.repeats),
+    "launches": lambda: launches.measure(crds),
+    "maintenance": lambda: maintenance.measure(crds),
     "status": lambda: pods.measure_status(crds, options.sizes, options.repeats),
 }
 met = [tables[name]() for name in options.only]

@@ -72,8 +72,7 @@ def _fill(cluster, count):
 def _kubectl(cluster, names, patience):
     """The seconds that it takes. If it is stopped early, they are scaled up from the pods that it has removed."""
     flags = [f"--kubeconfig={cluster.kubeconfig}", f"--cache-dir={cluster.folder}/cache"]
-    # The pods have an owner that is not marked as their controller.
-    command = [binaries.find("kubectl"), *flags, "drain", "--force", *(f"node-{name}" for name in names)]
+    command = [binaries.find("kubectl"), *flags, "drain", *(f"node-{name}" for name in names)]
     start = time.perf_counter()
     try:
         subprocess.run(command, capture_output=True, check=True, timeout=patience)

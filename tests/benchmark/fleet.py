@@ -8,9 +8,10 @@ from ..sandbox import builders as b
 NODES_AN_APP = 10
 
 
-def machines(count):
+def machines(count, annotations=None):
     """Claims whose Nodes have joined and are Ready: 30 labels and 25 images a Node."""
-    return [b.pool("default", "10%"), *(obj for index in range(count) for obj in _machine(name_of(index)))]
+    pool = b.pool("default", "10%", annotations=annotations)
+    return [pool, *(obj for index in range(count) for obj in _machine(name_of(index), annotations))]
 
 
 def name_of(index):
@@ -18,9 +19,10 @@ def name_of(index):
 
 
 def add_pods(cluster, count, pods_a_node, *, admitted=False):
-    """Each app has a PDB, and one app in ten allows no disruption."""
+    """Each app is a Deployment with a PDB, and one app in ten allows no disruption."""
     apps = range(count // NODES_AN_APP)
     cluster.create([b.pdb(f"app-{app}", {"app": f"app-{app}"}, allowed=1 if app % 10 else 0) for app in apps])
+    cluster.create([b.deployment(f"app-{app}", NODES_AN_APP * pods_a_node) for app in apps])
     if admitted:
         cluster.create([pod(index, slot) for index in range(count) for slot in range(pods_a_node)])
         return
@@ -33,7 +35,7 @@ def add_pods(cluster, count, pods_a_node, *, admitted=False):
 
 
 def _copy_of(model, wanted):
-    own = {"name": wanted["metadata"]["name"], "labels": wanted["metadata"]["labels"], "uid": str(uuid.uuid4())}
+    own = {key: wanted["metadata"][key] for key in ("name", "labels", "ownerReferences")} | {"uid": str(uuid.uuid4())}
     metadata = {key: value for key, value in model["metadata"].items() if key != "resourceVersion"} | own
     spec = model["spec"] | {"nodeName": wanted["spec"]["nodeName"]}
     return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec, "status": model["status"]}
@@ -43,7 +45,7 @@ def _digest(text):
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def _machine(name):
+def _machine(name, annotations):
     shared = {f"karpenter.k8s.aws/instance-attribute-{index}": f"value-{index}" for index in range(13)}
     own = {f"node.example.com/feature-{index}": "true" for index in range(16)}
     requirements = [
@@ -71,6 +73,7 @@ def _machine(name):
             age=0,
             finalizers=["karpenter.sh/termination"],
             labels=shared,
+            annotations=annotations,
             requirements=requirements,
             status={"capacity": b.SIZE, "allocatable": b.SIZE},
         ),
@@ -81,12 +84,5 @@ def _machine(name):
 def pod(index, slot):
     app = f"app-{index // NODES_AN_APP}"
     environment = [{"name": f"SETTING_{n}", "value": _digest(str(n))[:20]} for n in range(8)]
-    return b.pod(
-        f"{app}-{index}-{slot}",
-        name_of(index),
-        labels={"app": app, "pod-template-hash": _digest(app)[:10], "team": "platform"},
-        owned_by="ReplicaSet",
-        containers=[
-            b.container(requests={"cpu": "250m", "memory": "512Mi"}, limits={"memory": "1Gi"}, env=environment)
-        ],
-    )
+    container = b.container(requests={"cpu": "250m", "memory": "512Mi"}, limits={"memory": "1Gi"}, env=environment)
+    return b.replica(app, f"{index}-{slot}", name_of(index), containers=[container])

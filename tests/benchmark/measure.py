@@ -26,6 +26,23 @@ class Run(NamedTuple):
     output: str
 
 
+def every_step_on(folder):
+    """Variables with which every step runs, and has nothing to do in a settled fleet."""
+    (folder / "nothing.yml").write_text("- ansible.builtin.fail:")
+    return json.dumps(
+        {
+            "capacity_instances": {"aws:///eu-west-1a/i-m00000": "spot"},
+            "disruption_label_selectors": "example.com/out",
+            "repair_conditions": [{"type": "Ready", "status": "Unknown", "ttl": "15m"}],
+            "retirement_rules": [{"older_than": "30d"}],
+            "machines_node_pools": "default",
+            "machines_scaling": True,
+            "machines_launch_tasks": str(folder / "nothing.yml"),
+            "machines_terminate_tasks": str(folder / "nothing.yml"),
+        }
+    )
+
+
 def variables(cluster):
     found = environment.isolated(cluster.kubeconfig)
     return found | {"ANSIBLE_COLLECTIONS_PATH": f"{environment.COLLECTIONS}:{OTHERS}", "TMPDIR": str(cluster.folder)}

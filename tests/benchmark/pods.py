@@ -1,10 +1,12 @@
 """What a cluster's pods cost the steps that take one node, and status."""
 
 import json
-import os
+import re
+import time
 from statistics import median
 
-from ..sandbox import binaries
+from ..sandbox import builders as b
+from ..sandbox.cluster import path_of
 from ..sandbox.server import running_cluster
 from . import fleet
 from .measure import Table, run, spread
@@ -12,26 +14,18 @@ from .measure import Table, run, spread
 PODS_A_NODE = 30
 RECONCILE = ("ansible-playbook", "nodeops.karpenter.reconcile")
 STATUS = ("ansible-playbook", "nodeops.karpenter.status")
-TAINT = ("ansible", "localhost", "-m", "nodeops.karpenter.disruption_taint", "-a")
 FORMS = {"html": "html", "csv": "csv", "markdown": "md", "json": "json"}
 
 
 def measure_one_node(crds, count, repeats):
     print(f"Building {count} nodes twice, once with {count * PODS_A_NODE} pods...", flush=True)
-    works = {
-        "a pass that retires one node": _retire_one,
-        "a pass that taints one node": _taint_one_in_a_pass,
-        "disruption_taint alone, on one node": _taint_one,
-    }
-    seconds = {work: [] for work in works}
     with running_cluster(crds) as empty, running_cluster(crds) as full:
         for cluster in (empty, full):
-            _settle(cluster, count)
-            cluster.patch("NodePool", "default", {"spec": {"disruption": {"budgets": [{"nodes": "1"}]}}})
+            _settle(cluster, count, annotations=b.HASHED)
+            cluster.create(b.node("", name="spare", taints=()))
         fleet.add_pods(full, count, PODS_A_NODE, admitted=True)
-        for _ in range(repeats):
-            for work, do in works.items():
-                seconds[work].append([do(cluster) for cluster in (empty, full)])
+        turns = [[_one_turn(cluster) for cluster in (empty, full)] for _ in range(repeats)]
+    seconds = {work: [[side[work] for side in turn] for turn in turns] for work in turns[0][0]}
     table = Table("Work", "Seconds, no pods", f"Seconds, {count * PODS_A_NODE} pods", "Ratio", "Target")
     for work, pairs in seconds.items():
         ratios = [with_pods / without for without, with_pods in pairs]
@@ -51,36 +45,47 @@ def measure_status(crds, sizes, repeats):
     row("seconds", "seconds", f"growth at most {most:g}; it is {growth:.1f}", growth <= most)
     row("peak memory, MB", "megabytes", "at most 400", large["megabytes"] <= 400)
     row("the page, MB", "page", "under 5", large["page"] < 5)
-    row("kubectl get nodes,pods -A -o json, seconds", "kubectl", "slower", large["kubectl"] > large["seconds"])
+    ratio = large["seconds"] / large["floor"]
+    row("the floor, seconds", "floor", f"status within 1.5 times; it is {ratio:.2f}", ratio <= 1.5)
     return table.show()
 
 
-def _settle(cluster, count):
-    cluster.create(fleet.machines(count))
-    run(cluster, *RECONCILE, expect=f"Initialized {count} NodeClaims")
+def _settle(cluster, count, annotations=None):
+    cluster.create(fleet.machines(count, annotations))
+    run(cluster, *RECONCILE, "-e", "lifecycle_defer_to_karpenter=false", expect=f"Initialized {count} NodeClaims")
 
 
-def _retire_one(cluster):
-    rules = json.dumps({"retirement_rules": [{"older_than": "1s", "min_nodes": 1}]})
-    seconds = run(cluster, *RECONCILE, "-e", rules, expect="Retired 1 NodeClaim").seconds
-    # As its controller would, so that the next one may go.
-    (claim,) = (claim for claim in cluster.list("NodeClaim") if "deletionTimestamp" in claim["metadata"])
-    for kind, name in (("Node", claim["status"]["nodeName"]), ("NodeClaim", claim["metadata"]["name"])):
-        cluster.patch(kind, name, {"metadata": {"finalizers": None}})
-    cluster.delete("Node", claim["status"]["nodeName"])
+def _one_turn(cluster):
+    rules = json.dumps({"retirement_rules": [{"older_than": "1s"}]})
+    maintain = ("ansible", "localhost", "-m", "nodeops.karpenter.maintenance", "-a")
+    seconds = {
+        "a pass that starts a retirement": run(
+            cluster, *RECONCILE, "-e", rules, expect="to replace 1 NodeClaim"
+        ).seconds,
+        "a pass that checks one in flight": run(cluster, *RECONCILE, "-e", rules, expect="1 in flight").seconds,
+    }
+    # With no ledger, the next pass takes the mark off at once.
+    cluster.delete("ConfigMap", b.LEDGER, "kube-system")
+    run(cluster, *RECONCILE, expect="Called off")
+    seconds["maintenance takes one node"] = run(
+        cluster, *maintain, "names=spare state=drained", expect="Held 1"
+    ).seconds
+    cluster.delete("ConfigMap", b.LEDGER, "kube-system")
+    run(cluster, *maintain, "names=spare state=returned", expect="Returned 1")
     return seconds
 
 
-def _taint_one_in_a_pass(cluster):
-    seconds = run(cluster, *RECONCILE, "-e", "disruption_node_pools=default", expect="Tainted 1 Node").seconds
-    run(cluster, *RECONCILE, expect="Released 1 Node")
-    return seconds
-
-
-def _taint_one(cluster):
-    seconds = run(cluster, *TAINT, "node_pools=default", expect="Tainted 1 Node").seconds
-    run(cluster, *TAINT, "node_pools=default state=absent", expect="Released 1 Node")
-    return seconds
+def _floor(cluster):
+    """The seconds that it takes to fetch the pages of the three large lists, and throw them away."""
+    start = time.perf_counter()
+    for kind in ("NodeClaim", "Node", "Pod"):
+        token = ""
+        while token is not None:
+            headers = {"Authorization": f"Bearer {cluster.token}", "Accept-Encoding": "gzip"}
+            page = cluster.raw("GET", f"{path_of(kind, namespace='')}?limit=500&continue={token}", headers=headers).data
+            found = re.search(rb'"continue":"([^"]+)"', page[:1000] + page[-1000:])
+            token = found and found[1].decode()
+    return time.perf_counter() - start
 
 
 def _status(crds, count, repeats):
@@ -90,12 +95,9 @@ def _status(crds, count, repeats):
         fleet.add_pods(cluster, count, PODS_A_NODE)
         paths = " ".join(f"status_{form}_path={cluster.folder}/status.{suffix}" for form, suffix in FORMS.items())
         runs = [run(cluster, *STATUS, "-e", paths, expect=f"{count} nodes") for _ in range(repeats)]
-        kubectl = f"{binaries.find('kubectl')} --cache-dir={cluster.folder}/cache get nodes,pods -A -o json"
-        listing = run(cluster, "sh", "-c", f"{kubectl} > {os.devnull}")
-        print(f"  kubectl peaked at {listing.megabytes:.0f} MB.", flush=True)
         return {
             "seconds": median(one.seconds for one in runs),
             "megabytes": max(one.megabytes for one in runs),
             "page": (cluster.folder / "status.html").stat().st_size / 1e6,
-            "kubectl": listing.seconds,
+            "floor": median(_floor(cluster) for _ in range(repeats)),
         }

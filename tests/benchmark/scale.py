@@ -10,7 +10,7 @@ import ansible_runner
 from ..sandbox.proxy import proxy_to
 from ..sandbox.server import running_cluster
 from . import fleet
-from .measure import Table, run, variables
+from .measure import Table, every_step_on, run, variables
 
 RECONCILE = ("ansible-playbook", "nodeops.karpenter.reconcile")
 TAINT = ("ansible", "localhost", "-m", "nodeops.karpenter.disruption_taint", "-a")
@@ -30,8 +30,8 @@ def measure(crds, sizes, repeats):
             work,
             *(f"{s:.1f} s, {mb:.0f} MB" for s, mb in zip(seconds, peak, strict=True)),
             f"{slower:.1f}, {larger:.1f}",
-            f"growth at most {growth:g}; 500 MB",
-            met=max(slower, larger) <= growth and peak[1] <= 500,
+            f"growth at most {growth:g}; 400 MB",
+            met=max(slower, larger) <= growth and peak[1] <= 400,
         )
     table.add(
         "largest task result, characters",
@@ -41,11 +41,10 @@ def measure(crds, sizes, repeats):
         "700000",
         met=large["result"] <= 700_000,
     )
-    # Discovery and the pools in each of three tasks, two looks for Nodes that have lost a label, the cached claims,
-    # and three paged lists.
-    expected = [9 + 3 * math.ceil(count / PAGE) for count in sizes]
+    # Discovery, the ledger, the pools and the Lease, and the pages of the claims and of the Nodes.
+    expected = [4 + 2 * math.ceil(count / PAGE) for count in sizes]
     requests = [small["requests"], large["requests"]]
-    table.add("requests in an idle pass", *requests, "", f"9, plus 3 for each {PAGE} nodes", met=requests == expected)
+    table.add("requests in an idle pass", *requests, "", f"4, plus 2 for each {PAGE} nodes", met=requests == expected)
     table.add(
         "writes in an idle pass", small["writes"], large["writes"], "", "0", met=not small["writes"] + large["writes"]
     )
@@ -60,7 +59,12 @@ def _one_size(crds, count, repeats):
         busy = f"--check --diff -e disruption_node_pools=default -e report_json_path={cluster.folder}/pass.json"
         results = [_largest_result(cluster, "reconcile", busy)]
         runs = {"reconcile, all new": [run(cluster, *RECONCILE, expect=f"Initialized {count} NodeClaims")]}
-        runs["reconcile, idle"] = [run(cluster, *RECONCILE, expect="changed=0") for _ in range(repeats)]
+        everything = (*RECONCILE, "-e", every_step_on(cluster.folder))
+        cluster.patch("NodePool", "default", {"spec": {"replicas": count}})
+        run(cluster, *everything)
+        runs["a quiet pass with every step on"] = [
+            run(cluster, *everything, expect="changed=0") for _ in range(repeats)
+        ]
         runs["guarded taint of 10%"] = []
         for _ in range(repeats):
             runs["guarded taint of 10%"].append(
@@ -70,7 +74,7 @@ def _one_size(crds, count, repeats):
         results += [_largest_result(cluster, "reconcile", busy), _largest_result(cluster, "status", "")]
         with proxy_to(cluster) as proxy:
             through_proxy = f"karpenter_host={proxy.url} karpenter_context=sandbox"
-            run(cluster, *RECONCILE, "-e", through_proxy, expect="changed=0")
+            run(cluster, *everything, "-e", through_proxy, expect="changed=0")
     return {"runs": runs, "result": max(results), "requests": len(proxy.calls), "writes": len(proxy.writes)}
 
 

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from ..sandbox.server import running_cluster
 from . import fleet
-from .measure import Table, run, spread
+from .measure import Table, every_step_on, run, spread
 
 HERE = Path(__file__).parent
 THREADS = 8
@@ -33,24 +33,17 @@ def measure(crds, count, repeats):
         print(f"The targets are for {TARGET_NODES} nodes. On fewer, start-up outweighs the work, so none is judged.")
 
     table = Table("Work", "Seconds", "Beside", "Seconds", "Ratio", "Target")
-    for work, yardstick, bound, target in (
-        ("registration", "the floor", "at most", 1.8),
-        ("registration", "a k8s_taint loop", "faster by at least", 150),
-        ("idle reconcile", "a k8s_info listing", "at most", 0.35),
-        ("idle reconcile with a TTL set", "a k8s_info listing", "at most", 0.35),
+    for work, yardstick, target in (
+        ("registration", "the floor", 1.8),
+        ("a quiet default pass", "a k8s_info listing", 0.35),
+        ("a quiet pass with every step on", "a k8s_info listing", 0.45),
+        ("registration", "a k8s_taint loop", None),
     ):
-        ratios = [r[work] / r[yardstick] if bound == "at most" else r[yardstick] / r[work] for r in rounds]
-        seconds = [f"{median(r[name] for r in rounds):.1f}" for name in (work, yardstick)]
-        met = median(ratios) <= target if bound == "at most" else median(ratios) >= target
-        table.add(
-            work,
-            seconds[0],
-            yardstick,
-            seconds[1],
-            spread(ratios, 2 if target < 10 else 0),
-            f"{bound} {target}",
-            met=met if count >= TARGET_NODES else None,
-        )
+        ratios = [one[work] / one[yardstick] for one in rounds]
+        seconds = [f"{median(one[name] for one in rounds):.1f}" for name in (work, yardstick)]
+        met = median(ratios) <= target if target and count >= TARGET_NODES else None
+        bound = f"at most {target}" if target else "none"
+        table.add(work, seconds[0], yardstick, seconds[1], spread(ratios, 2 if target else 4), bound, met=met)
     return table.show()
 
 
@@ -62,12 +55,14 @@ def _one_round(cluster, twin, count):
 
     reconcile = ("ansible-playbook", "nodeops.karpenter.reconcile")
     listing = ("ansible-playbook", HERE / "list_with_k8s_info.yml")
-    run(cluster, *reconcile)
+    everything = (*reconcile, "-e", every_step_on(cluster.folder))
+    cluster.patch("NodePool", "default", {"spec": {"replicas": count}})
+    run(cluster, *everything)
     # kubernetes.core caches API discovery on disk, so its first run is not a fair one.
     run(cluster, *listing)
     commands = {
-        "idle reconcile": reconcile,
-        "idle reconcile with a TTL set": (*reconcile, "-e", "lifecycle_ttl=10m"),
+        "a quiet default pass": reconcile,
+        "a quiet pass with every step on": everything,
         "a k8s_info listing": listing,
     }
     turns = [{name: run(cluster, *command, expect="changed=0") for name, command in commands.items()} for _ in range(3)]

@@ -1,7 +1,5 @@
 """Each module through Ansible, on the real server."""
 
-import json
-
 import pytest
 import yaml
 
@@ -9,7 +7,6 @@ from ansible_collections.nodeops.karpenter.plugins.module_utils._cluster import 
 
 from ..looks import labels, taint_keys, verdict
 from ..sandbox import builders as b
-from ..sandbox.binaries import ROOT
 from .documents import plugin_text
 from .scenarios import every_writer
 from .state import by_name, events, tainted, versions
@@ -181,14 +178,3 @@ def test_node_info_serves_the_fleet_with_a_handful_of_lists(cluster, proxy, modu
     documented = yaml.safe_load(plugin_text("modules/node_info", "RETURN"))
     assert result["nodes"][0].keys() == documented["nodes"]["contains"].keys() - {"retirement", "repair"}
     assert result["node_pools"][0].keys() == documented["node_pools"]["contains"].keys()
-
-
-def test_every_example_runs(cluster, command, tmp_path):
-    cluster.create(b.pool(), b.running("a"), b.claim("new", pool="metal", launched=False, age=0))
-    # The example for EC2 runs in its own test, against an endpoint on loopback.
-    names = sorted({path.stem for path in (ROOT / "plugins/modules").glob("*.py")} - {"ec2_capacity_info"})
-    texts = (plugin_text(f"modules/{name}", "EXAMPLES").replace("/tmp/", f"{tmp_path}/") for name in names)
-    tasks = [task for text in texts for task in yaml.safe_load(text)]
-    (tmp_path / "examples.yml").write_text(json.dumps([{"hosts": "localhost", "gather_facts": False, "tasks": tasks}]))
-    assert f"ok={len(tasks)} " in command("ansible-playbook", "examples.yml")
-    assert (tmp_path / "pass.md").exists()

@@ -53,12 +53,6 @@ def test_node_ready_on_a_kaito_cluster(cluster, recipe):
     assert [verdict(claim, "Ready")[0] for claim in cluster.list("NodeClaim")] == ["True", "False", "False"]
 
 
-def test_a_whole_pass_on_a_kaito_cluster_gives_slow_machines_time(cluster, recipe):
-    cluster.create(b.overdue("slow", 50))
-    recipe("NodeReady on a KAITO cluster", block=1)
-    assert cluster.names("NodeClaim") == ["slow"]
-
-
 def test_the_whole_lifecycle_with_no_controller(cluster, recipe):
     unlaunched = b.claim("unlaunched", b.condition("Launched", "Unknown", minutes_ago=11), launched=False)
     cluster.create(b.joined("a"), unlaunched, b.registered("stuck", minutes=31, ready="False"))

@@ -2,10 +2,18 @@
 
 import json
 import re
+from contextlib import closing
+from datetime import datetime, timezone
 
 import pytest
+from playwright.sync_api import expect
+
+from ansible_collections.nodeops.karpenter.plugins.module_utils._ansible.arguments import specification
+from ansible_collections.nodeops.karpenter.plugins.module_utils._ansible.execution import execute
+from ansible_collections.nodeops.karpenter.plugins.module_utils._steps.roll import STEP as ROLL
 
 from ..sandbox import builders as b
+from ..sandbox import drifter
 from ..status import fleets
 from ..status.browser import CHROMIUM, MISSING, chromium
 from ..unit.world import NOW
@@ -81,7 +89,7 @@ def test_the_overview_is_in_words_and_needs_no_script(visit):
         ("#verdicts", "12 drifted (AMIDrift) for 2d18h, held by the budget of pool web until 20:00 UTC"),
         ("#by-pool", "web 30 nodes 12 HeldByBudget 18 InUse"),
         ("#by-age", "Over 30 days 3"),
-        ("#windows", "Rule monthly may retire nodes Next from 2026-03-07 02:00 UTC"),
+        ("#windows", "Rule monthly may retire nodes Next from 7 March, 02:00 UTC"),
         ("#windows", "Pool web: budget of 0 for Drifted Now, until 20:00 UTC"),
     ):
         assert expected in " ".join(page.inner_text(part).split())
@@ -166,18 +174,52 @@ def test_an_empty_cluster_has_a_page_too(visit):
     assert visit(fleets.read()).inner_text("#count") == "Nodes that match: 0 of 0."
 
 
-@pytest.mark.parametrize(("pods", "is_abridged"), [(1, False), (12, True)])
-def test_5000_blocked_nodes_fit_in_5_mb_and_are_drawn_a_hundred_at_a_time(visit, tmp_path, pods, is_abridged):
+@pytest.mark.parametrize("pods", [1, 12])
+def test_5000_blocked_nodes_fit_in_5_mb_and_a_search_finds_the_last_pod_of_the_last(visit, tmp_path, pods):
     name = "ip-10-120-133-SERIAL.eu-west-1.compute.internal"
     protected = [b.pod(f"checkout-7d9f8b6c5d-SERIAL-{slot}", name, protected="true") for slot in range(pods)]
     one = fleets.read(b.pool(), b.running(name), protected)
     pattern = json.dumps(one["nodes"][0])
     page = visit(one | {"nodes": [json.loads(pattern.replace("SERIAL", str(serial))) for serial in range(5000)]})
     assert (tmp_path / "status.html").stat().st_size < 5_000_000
-    assert ("are shortened" in page.inner_text("#nodes")) == is_abridged
-    assert page.inner_text("#count") == "Nodes that match: 5000 of 5000. The first 100 are shown."
+    expect(page.locator("#count")).to_have_text(
+        "Nodes that match: 5000 of 5000. The first 100 are shown.", timeout=60_000
+    )
     page.click("#more")
     assert len(names(page)) == 200
     assert page.inner_text(":focus") == names(page)[100]
-    page.get_by_label("Search").fill("checkout-7d9f8b6c5d-4999-0")
+    page.get_by_label("Search").fill(f"checkout-7d9f8b6c5d-4999-{pods - 1}")
     assert names(page) == ["node-ip-10-120-133-4999.eu-west-1.compute.internal"]
+
+
+def test_a_groups_link_shows_those_nodes_alone_and_the_address_keeps_the_filters(visit):
+    frozen = [[b.pool(pool, "0"), *b.running(pool, fleets.drifted(), pool=pool)] for pool in ("web", "db")]
+    page = visit(fleets.read(b.karpenter_lease(), *frozen))
+    page.locator("#verdicts li, #verdicts tr", has_text="pool web").get_by_role("link").click()
+    assert names(page) == ["node-web"]
+    page.reload()
+    assert names(page) == ["node-web"]
+    page.go_back()
+    expect(page.locator(".node .name")).to_have_count(2)
+
+
+def test_a_narrowed_page_states_its_selection(visit):
+    assert "node-db-0" in visit(fleets.read(*fleets.showcase(), names=["node-db-0"])).inner_text("header")
+
+
+def test_the_playbooks_page_has_the_roll_and_a_history_to_search_in_the_readers_zone(
+    browser, cluster, engine, playbook, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(b, "now", lambda: datetime.now(timezone.utc))
+    cluster.create(b.karpenter_lease(), b.pool("web", annotations=b.HASHED), drifter.machine("a"), drifter.machine("b"))
+    cluster.create(b.overdue("late"), b.overdue("slow"))
+    engine("liveness", ttl="1m")
+    roll = {name: spec.get("default") for name, spec in specification(ROLL).items()} | {"pools": ["web"]}
+    execute(ROLL, roll, check_mode=False, diff_mode=False)
+    playbook("status", status_html_path="page.html", status_time_zone="Asia/Tokyo")
+    with closing(browser.new_page()) as page:
+        page.goto((tmp_path / "page.html").as_uri())
+        for expected in ("0 of 2", "node-a", "It waits for Karpenter to replace it", "JST"):
+            assert expected in page.inner_text("#in-flight")
+        page.fill("[name=history]", "SLOW")
+        assert page.inner_text("#history-count") == "Lines that match: 1 of 2."

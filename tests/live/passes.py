@@ -3,6 +3,7 @@
 import time
 
 STEPS = {
+    "upkeep": {},
     "registration": {},
     "initialization": {},
     "liveness": {},

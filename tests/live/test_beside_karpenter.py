@@ -62,7 +62,7 @@ def launch_one_slow_machine(karpenter):
 
 def test_a_shorter_ttl_deletes_a_slow_claim_and_karpenter_replaces_it(karpenter, engine, proxy):
     slow = launch_one_slow_machine(karpenter)
-    assert reasons(engine("liveness")["waiting"]) == [(slow, "WithinTTL")]
+    assert reasons(engine("liveness", ttl="15m")["waiting"]) == [(slow, "WithinTTL")]
 
     passes = Passes(engine, {"liveness": {"ttl": "8s"}})
     passes.run_until(lambda: karpenter.is_settled(1, web=1), timeout=90)

@@ -29,13 +29,14 @@ def test_one_rule_rolls_a_pool_under_a_pdb_and_then_changes_nothing(karpenter, e
             leaving.add(claim["metadata"]["name"])
         counts.append(len(leaving))
 
-    passes = Passes(engine, STEPS | {"retirement": {"rules": [{"older_than": "30d"}]}})
+    passes = Passes(engine, STEPS | {"retirement": {"rules": [{"older_than": "30d", "replacement": "after"}]}})
     with watching_ready_pods(cluster, "web") as seen, watching(cluster, "NodeClaim", count_leaving):
         passes.run_until(lambda: set(first).isdisjoint(cluster.names("NodeClaim")) and karpenter.is_settled(3, web=3))
     assert (seen.minimum, max(counts)) == (2, 1)
-    assert [name for step, name, reason in passes.changes if (step, reason) == ("retirement", "Due")] == first
+    assert [line["claim"] for line in cluster.history()] == first
     assert [taint_keys(node) for node in cluster.list("Node")] == [[], [], []]
 
+    passes.run_until(lambda: not cluster.ledger("in_flight"))
     proxy.calls.clear()
     passes.run_for(3)
     assert proxy.calls

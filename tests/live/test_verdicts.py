@@ -93,3 +93,48 @@ def test_our_taint_spends_none_of_its_budget(karpenter, engine):
         set_budgets(cluster, "default", {"nodes": "1"})
         assert verdicts(engine)[other] == ("default", "Eligible")
     eventually(lambda: cluster.get("NodeClaim", other) is None, timeout=120)
+
+
+def only_verdict(engine, pool):
+    return engine("node_info", node_pools=[pool], fields=["verdict"])["nodes"][0]["verdict"]
+
+
+def test_a_node_that_a_budget_holds_goes_at_the_expiry_that_we_name(karpenter, engine):
+    cluster = karpenter.cluster
+    start_drifted(karpenter, {"short": (KEEP | {"claim_spec": {"expireAfter": "30s"}}, None)})
+    [claim], found = cluster.names("NodeClaim"), only_verdict(engine, "short")
+    assert found["reason"] == "HeldByBudget"
+    eventually(lambda: cluster.get("NodeClaim", claim) is None)
+    assert b.ago(20 / 60) <= found["until"] <= b.ago()
+
+
+def test_it_consolidates_a_drifted_node_that_only_a_budget_for_drift_holds(karpenter, engine):
+    cluster = karpenter.cluster
+    start_drifted(karpenter, {"idle": ({}, None)})
+    [claim] = cluster.names("NodeClaim")
+    karpenter.scale("idle", 0)
+    eventually(lambda: not cluster.list("Pod") and "Consolidatable" in conditions(cluster.get("NodeClaim", claim)))
+    with karpenter.standing_still():
+        set_budgets(cluster, "idle", NO_DRIFT)
+        assert only_verdict(engine, "idle")["reason"] == "Eligible"
+    eventually(lambda: cluster.get("NodeClaim", claim) is None, timeout=120)
+
+
+def test_it_leaves_a_drifted_node_in_a_pool_at_the_limit_that_we_name(karpenter, engine):
+    cluster = karpenter.cluster
+    start_drifted(karpenter, {"full": (KEEP | {"limits": {"cpu": "2"}}, None)})
+    first = cluster.names("NodeClaim")
+    set_budgets(cluster, "full", {"nodes": "1"})
+    time.sleep(TWO_ROUNDS)
+    found = only_verdict(engine, "full")
+    assert (found["reason"], "limits.cpu" in found["message"]) == ("NoRoomForReplacement", True)
+    assert cluster.names("NodeClaim") == first
+
+
+def test_it_shrinks_the_static_pool_whose_node_we_say_is_on_its_way_out(karpenter, engine):
+    karpenter.add_pool("default", "0", replicas=2)
+    eventually(lambda: karpenter.is_settled(2))
+    with karpenter.standing_still():
+        karpenter.cluster.patch("NodePool", "default", {"spec": {"replicas": 1}})
+        assert "on its way out" in only_verdict(engine, "default")["message"]
+    eventually(lambda: karpenter.is_settled(1))

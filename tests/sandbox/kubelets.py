@@ -32,6 +32,7 @@ class Kubelets:
         self._workers = workers
         self._nodes = set()
         self._bad = set()
+        self._only_good = None
         self._dark = set()
         self._held = set()
         self._failures = []
@@ -43,6 +44,10 @@ class Kubelets:
     def release(self, pattern):
         self._held = self._held - {pattern}
         self._tend_pods()
+
+    def spoil_new_nodes(self):
+        """Every Node that joins from now on is as if it had the bad image."""
+        self._only_good = set(self._nodes)
 
     def go_dark(self, node):
         """The Node turns Ready=Unknown and takes no new pods. Its own turn unready, and never finish."""
@@ -63,7 +68,7 @@ class Kubelets:
 
     def reset(self):
         """Forget what a test asked for, and raise anything that went wrong in the background."""
-        self._held, self._dark = set(), set()
+        self._held, self._dark, self._only_good = set(), set(), None
         failures, self._failures = self._failures, []
         if failures:
             raise failures[0]
@@ -130,7 +135,7 @@ class Kubelets:
         elif "deletionTimestamp" in metadata:
             if metadata["deletionGracePeriodSeconds"] > 0:
                 self._write("DELETE", path, {"gracePeriodSeconds": 0, "preconditions": {"uid": metadata["uid"]}})
-        elif node in self._bad:
+        elif node in self._bad or (self._only_good is not None and node not in self._only_good):
             if ready_status(pod) != "False":
                 unready = b.condition("Ready", "False", "ContainersNotReady", minutes_ago=0)
                 self._patch(f"{path}/status", pod, {"status": {"phase": "Running", "conditions": [unready]}})

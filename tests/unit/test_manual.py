@@ -15,8 +15,10 @@ PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
 NOT_REASONS = {
     *("Event", "Lease", "Node", "NodeClaim", "NodePool", "Pod"),
     *("Consolidatable", "DisruptionReason", "Drained", "InstanceTerminating", "LastLaunchTimedOut", "VolumesDetached"),
-    *("Initializing", "NotReady", "Registering", "Rejected", "Tainted", "Unmanaged"),
+    *("Initializing", "Registering", "Rejected", "Tainted", "Unmanaged"),
     *("Never", "WhenEmpty", "NoExecute", "NoSchedule", "Normal", "Warning", "No", "Options"),
+    *("Cluster", "ConfigMap", "Entry", "History", "Host", "Job", "Ledger", "Machine", "TakenOver"),
+    *("In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"),
 }
 
 
@@ -31,12 +33,16 @@ def reasons_in_the_code():
     for folder in (*(f"module_utils/{layer}" for layer in layers), "plugin_utils/_pass"):
         for path in (ROOT / "plugins" / folder).rglob("*.py"):
             texts = (node.value for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.Constant))
-            found.update(text for text in texts if isinstance(text, str) and re.fullmatch(r"[A-Z][a-z][A-Za-z]*", text))
+            found.update(
+                text for text in texts if isinstance(text, str) and re.fullmatch(r"(PDB)?[A-Z][a-z][A-Za-z]*", text)
+            )
     return found - NOT_REASONS
 
 
-def test_troubleshooting_has_one_entry_for_each_reason_and_no_other():
-    assert sorted(first_cells("docs/troubleshooting.md")) == sorted(reasons_in_the_code())
+def test_the_manual_has_one_entry_for_each_reason_and_no_other():
+    verdicts = [name for name in first_cells("docs/status.md") if name[0].isupper()]
+    listed = [*first_cells("docs/troubleshooting.md"), *verdicts, *first_cells("docs/doctor.md")]
+    assert sorted(listed) == sorted(reasons_in_the_code())
 
 
 def test_what_make_reference_writes_is_up_to_date():

@@ -22,7 +22,7 @@ def test_it_leads_with_the_server_the_pauses_and_the_grouped_verdicts():
     lines = shown(*fleets.showcase())
     assert lines[0] == f"60 nodes. Server {fleets.SERVER}, context {fleets.CONTEXT}."
     assert lines[1] == "Karpenter is running."
-    assert lines[2].startswith("PAUSED: pool gpu, until 2026-03-04T18:00:00Z")
+    assert lines[2].startswith("PAUSED: pool gpu, until 2026-03-04 18:00 UTC")
     assert [line.split()[0] for line in lines if line.startswith(("VERDICT ", "POOL ", "NODE "))] == [
         "VERDICT",
         "POOL",

@@ -19,11 +19,15 @@ ENDPOINTS = {
     "inventories": ("inventory", ["name", "organization"]),
     "hosts": ("host", ["name", "inventory"]),
     "job_templates": ("job_template", ["name", "organization"]),
+    "workflow_job_templates": ("workflow_job_template", ["name", "organization"]),
+    "workflow_job_template_nodes": ("workflow_job_template_node", ["identifier", "workflow_job_template"]),
+    "workflow_approval_templates": ("workflow_approval_template", ["id"]),
     "schedules": ("schedule", ["name", "unified_job_template"]),
 }
 DEFAULTS = {
     "projects": {"scm_revision": "", "playbook_files": []},
     "job_templates": {"survey_enabled": False, "survey_spec": {}, "credentials": []},
+    "workflow_job_template_nodes": {"success_nodes": [], "unified_job_template": None},
     "schedules": {"enabled": True, "extra_data": {}},
 }
 SECRET_INPUTS = ("bearer_token", "ssl_ca_cert")
@@ -98,11 +102,15 @@ class Awx:
                 _check_survey(body)
                 obj["survey_spec"] = body
                 return 200, None
-            case "GET", ["credentials"]:
-                return 200, _page([self.one("credentials", id=number) for number in obj["credentials"]])
-            case "POST", ["credentials"]:
-                obj["credentials"] = [*obj["credentials"], body["id"]]
+            case "GET", ["credentials" | "success_nodes" as relation]:
+                return 200, _page([self.objects[number - 1] for number in obj[relation]])
+            case "POST", ["credentials" | "success_nodes" as relation]:
+                obj[relation] = [*obj[relation], body["id"]]
                 return 204, None
+            case "POST", ["create_approval_template"]:
+                approval = self.create("workflow_approval_templates", body)
+                obj["unified_job_template"] = approval["id"]
+                return 201, _shown(approval)
         return 404, {"detail": "Not found."}
 
     def _field(self, obj, key):
@@ -146,6 +154,8 @@ def _page(objects):
 
 def _shown(obj):
     related = {name: f"{obj['url']}{name}/" for name in ("survey_spec", "update")}
+    if obj["type"] == "workflow_job_template_node" and obj["unified_job_template"]:
+        related["unified_job_template"] = f"/api/v2/workflow_approval_templates/{obj['unified_job_template']}/"
     shown = obj | {"related": related, "summary_fields": {}}
     if "inputs" in obj:
         shown["inputs"] = obj["inputs"] | {key: "$encrypted$" for key in SECRET_INPUTS if key in obj["inputs"]}

@@ -2,13 +2,15 @@
 
 import json
 import shutil
+import tempfile
 
 import ansible_runner
 import pytest
 
 from ...looks import annotations, verdict
 from ...sandbox import builders as b
-from ...sandbox import demo_fleet
+from ...sandbox import demo_fleet, drifter
+from ...sandbox.background import repeating
 from ..accounts import token_with
 from ..state import tainted, versions
 from .awx_server import Awx, Refused
@@ -34,14 +36,15 @@ def job(cluster, tokens, built, command, tmp_path):
     installed = {"ANSIBLE_COLLECTIONS_PATH": str(tmp_path / "installed")}
     command("sh", "-ec", "cd project; ansible-galaxy collection install -r collections/requirements.yml", **installed)
 
-    def run(playbook, extra_vars, *, inventory=None, groups=None, token=tokens[0], status=0):
+    def run(playbook, extra_vars, *, inventory=None, groups=None, token=tokens[0], status=0, flags=""):
         done = ansible_runner.run(
             private_data_dir=str(tmp_path),
             playbook=playbook,
             inventory={"all": {"hosts": {"localhost": {}}, "vars": inventory or {}, "children": groups or {}}},
             extravars=extra_vars | {"awx_job_id": 7, "awx_user_name": "on-call"},
-            envvars=credential(cluster, token) | installed,
+            envvars=credential(cluster, token) | installed | {"TMPDIR": tempfile.mkdtemp(dir=tmp_path)},
             suppress_env_files=True,
+            cmdline=flags,
             verbosity=3,
             quiet=True,
         )
@@ -50,7 +53,8 @@ def job(cluster, tokens, built, command, tmp_path):
         assert done.rc == status, printed[-5000:]
         assert token not in printed + json.dumps(list(done.events))
         (stats,) = (event for event in done.events if event["event"] == "playbook_on_stats")
-        return printed, stats["event_data"].get("artifact_data", {}).get("karpenter")
+        run.artifacts = stats["event_data"].get("artifact_data", {})
+        return printed, run.artifacts.get("karpenter")
 
     return run
 
@@ -85,12 +89,12 @@ def test_an_unanswered_question_leaves_the_inventorys_limit_in_force(cluster, jo
     assert [entry["reason"] for entry in summary["steps"]["liveness"]["waiting"]] == ["MaxDeletionsReached"]
 
 
-@pytest.mark.parametrize("name", ["survey.json", "status-survey.json"])
+@pytest.mark.parametrize("name", ["survey.json", "status-survey.json", "roll-survey.json"])
 def test_an_empty_answer_or_default_never_reaches_a_job(name):
     spec = survey(name)
     for question in spec["spec"]:
         # AWX's editor saves this default with any question that it is used on.
-        question["default"] = ""
+        question |= {"default": "", "required": False}
         with pytest.raises(Refused):
             launched_with({question["variable"]: ""}, spec)
     assert launched_with(spec=spec) == {}
@@ -125,7 +129,7 @@ def test_answers_retire_and_repair_nodes(cluster, job):
     for name in cluster.names("NodeClaim"):
         cluster.patch("NodeClaim", name, FINALIZER)
     answers = {
-        "retirement_rules": "- name: by-hand\r\n  names: [old]\r\n",
+        "retirement_rules": "- name: by-hand\r\n  names: [old]\r\n  replacement: after\r\n",
         "repair_conditions": "[{type: Ready, status: Unknown, ttl: 15m}]",
         "repair_missing_node_ttl": "10m",
     }
@@ -148,13 +152,13 @@ def test_pause_holds_the_schedule_until_resume_and_neither_needs_an_answer(clust
     token = token_with(cluster, "pause")
 
     job("pause.yml", {}, token=token)
-    pause = json.loads(annotations(cluster.get("NodePool", "default"))[PAUSED])
-    assert pause == {"reason": "Paused from AWX by on-call, in job 7", "cluster": True}
+    [pause] = cluster.ledger("pauses").values()
+    assert (pause["reason"], pause.keys()) == ("Paused from AWX by on-call, in job 7", {"reason", "since", "by"})
     job("reconcile.yml", launched_with(), inventory={"lifecycle_ttl": "1s"})
     assert cluster.names("NodeClaim") == ["late"]
 
     job("resume.yml", {}, token=token)
-    assert PAUSED not in annotations(cluster.get("NodePool", "default"))
+    assert cluster.ledger("pauses") == {}
     job("reconcile.yml", launched_with(), inventory={"lifecycle_ttl": "1s"})
     assert cluster.names("NodeClaim") == []
 
@@ -167,10 +171,30 @@ def test_pools_that_refer_to_an_undefined_variable_resume_nothing(cluster, job):
     assert ("never_defined" in printed, PAUSED in annotations(cluster.get("NodePool", "default"))) == (True, True)
 
 
-@pytest.mark.parametrize("playbook", ["reconcile.yml", "status.yml", "pause.yml", "resume.yml"])
-def test_an_unknown_variable_in_the_inventory_stops_every_job(cluster, job, playbook):
+@pytest.mark.parametrize("playbook", ["reconcile.yml", "roll.yml", "pause.yml"])
+def test_a_mistyped_variable_in_the_inventory_stops_a_job_that_can_write(cluster, job, playbook):
     cluster.create(b.pool(), b.joined("a"))
     before = versions(cluster)
-    printed, _ = job(playbook, {}, inventory={"karpenter_paused": True}, token=token_with(cluster, "pause"), status=2)
-    assert "karpenter_paused" in printed
-    assert versions(cluster) == before
+    printed, _ = job(playbook, {}, inventory={"karpenter_contxt": "prod"}, status=2)
+    assert "Did you mean karpenter_context?" in printed
+    assert (versions(cluster), cluster.ledger("pauses")) == (before, {})
+
+
+def test_the_roll_job_takes_its_answers_and_the_maintenance_job_previews_its_rounds(cluster, tokens, job):
+    cluster.create(b.pool("web", annotations=b.HASHED), drifter.machine("a"))
+    answers = launched_with({"roll_node_pools": "web", "roll_max_in_flight": "50%"}, survey("roll-survey.json"))
+    with repeating(drifter.Drifter(cluster).act):
+        assert "The roll is complete: 1 of 1 node done." in job("roll.yml", answers)[0]
+    printed, _ = job("maintenance.yml", {"maintenance_node": "node-new-1"}, token=tokens[1], flags="--check")
+    assert "Round 1 would take node-new-1." in printed
+
+
+def test_the_workflow_applies_the_plan_that_its_first_job_left_as_an_artifact(cluster, job):
+    cluster.create(b.pool("web", annotations=b.HASHED), drifter.machine("planned"))
+    rules = {"retirement_rules": [{"name": "old", "older_than": "30m"}]}
+    assert "There is no plan" in job("apply.yml", rules, status=2)[0]
+    job("plan.yml", rules, flags="--check")
+    cluster.create(drifter.machine("later"))
+    with repeating(drifter.Drifter(cluster).act):
+        job("apply.yml", rules | {"awx_plans": job.artifacts["awx_plans"]}, flags="--skip-tags retirement")
+    assert cluster.names("NodeClaim") == ["later", "new-1"]

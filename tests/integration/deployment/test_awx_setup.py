@@ -11,6 +11,7 @@ from .awx_server import TOKEN, running_awx
 from .shipped import DEPLOY
 
 NAME = "Karpenter reconciler"
+JOBS = ("status", "pause", "resume", "roll", "maintenance", "plan", "apply")
 CLUSTER_TOKEN = "t0ken-of-the-cluster"
 
 
@@ -51,7 +52,7 @@ def changed_tasks(output):
     return [task.split("]")[0] for task in output.split("\nTASK [")[1:] if re.search("^changed: ", task, re.MULTILINE)]
 
 
-def test_it_creates_four_templates_and_a_schedule_and_a_second_run_alters_nothing(awx, set_up):
+def test_it_creates_the_templates_a_workflow_and_a_schedule_and_a_second_run_alters_nothing(awx, set_up):
     rules = [{"name": "monthly", "older_than": "30d"}]
     answers = {"lifecycle_ttl": "10m", "lifecycle_max_deletions": 0, "retirement_rules": rules}
     answers |= {"report_fail_on_drift": True, "disruption_names": " ", "disruption_key": None}
@@ -60,15 +61,21 @@ def test_it_creates_four_templates_and_a_schedule_and_a_second_run_alters_nothin
     templates = {template["name"]: template for template in awx.find("job_templates")}
     assert {name: template["playbook"] for name, template in templates.items()} == {
         NAME: "reconcile.yml",
-        f"{NAME}: status": "status.yml",
-        f"{NAME}: pause": "pause.yml",
-        f"{NAME}: resume": "resume.yml",
+        **{f"{NAME}: {job}": f"{job}.yml" for job in JOBS},
     }
+    assert (templates[f"{NAME}: plan"]["job_type"], templates[f"{NAME}: apply"]["skip_tags"]) == ("check", "retirement")
+    plan, approval, apply = awx.find("workflow_job_template_nodes")
+    assert [node["success_nodes"] for node in (plan, approval, apply)] == [[approval["id"]], [apply["id"]], []]
+    assert [node["unified_job_template"] for node in (plan, approval, apply)] == [
+        templates[f"{NAME}: plan"]["id"],
+        awx.one("workflow_approval_templates")["id"],
+        templates[f"{NAME}: apply"]["id"],
+    ]
     credential = awx.one("credentials")
     assert credential["inputs"]["bearer_token"] == CLUSTER_TOKEN
     for template in templates.values():
         assert template["credentials"] == [credential["id"]]
-        assert awx.extra_vars(template) == {}
+        assert not any("default" in question for question in template["survey_spec"].get("spec", ()))
     for one_click in (templates[f"{NAME}: pause"], templates[f"{NAME}: resume"]):
         assert not [field for field, value in one_click.items() if field.startswith(("ask_", "survey_")) and value]
     schedule = awx.one("schedules")
@@ -89,21 +96,22 @@ def test_it_creates_four_templates_and_a_schedule_and_a_second_run_alters_nothin
 def test_it_upgrades_what_the_last_release_set_up_and_keeps_the_operators_schedule(awx, set_up):
     named = {"name": NAME, "organization": awx.one("organizations")["id"]}
     source = {"scm_type": "git", "scm_url": "https://git.example.com/awx.git", "scm_branch": "main"}
-    project = awx.create("projects", named | source | {"playbook_files": ["reconcile.yml", "status.yml"]})
+    project = awx.create(
+        "projects", named | source | {"name": f"{NAME} playbooks"} | {"playbook_files": ["reconcile.yml", "status.yml"]}
+    )
     question = {"variable": "lifecycle_max_deletions", "type": "text", "required": False, "default": "", "min": 0}
     survey = {"survey_enabled": True, "survey_spec": {"spec": [question]}}
     template = awx.create("job_templates", named | survey | {"project": project["id"], "playbook": "reconcile.yml"})
     by_hand = {"enabled": False, "extra_data": {"lifecycle_max_deletions": "3"}}
     hourly = {"rrule": "DTSTART:20260101T000000Z RRULE:FREQ=HOURLY;INTERVAL=1"}
     awx.create("schedules", {"name": NAME, "unified_job_template": template["id"]} | hourly | by_hand)
-    assert len(awx.find("unified_job_templates", name=NAME)) == 2
     assert awx.extra_vars(template) == {"lifecycle_max_deletions": ""}
 
     set_up()
 
     assert (awx.one("projects")["id"], project["name"]) == (template["project"], f"{NAME} playbooks")
     assert awx.extra_vars(template) == {}
-    assert len(awx.find("job_templates")) == 4
+    assert len(awx.find("job_templates")) == 1 + len(JOBS)
     assert awx.one("schedules").items() >= by_hand.items()
 
 

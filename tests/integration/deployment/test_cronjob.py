@@ -63,7 +63,7 @@ def test_it_never_overlaps_itself_and_prefers_nodes_outside_the_pools(cluster, t
     }
 
 
-def test_it_stays_strict_when_an_overlay_replaces_the_variables(cluster, cronjob):
+def test_it_stops_at_an_unknown_variable(cluster, cronjob):
     cluster.create(b.pool(), b.joined("a"))
     before = versions(cluster)
     assert "karpenter_paused" in cronjob("karpenter_paused: true\n", status=2)

@@ -52,7 +52,7 @@ def test_ansible_builder_accepts_the_execution_environment(built, command, tmp_p
     install = "cd context/_build; ansible-galaxy collection install -r requirements.yml"
     command("sh", "-ec", install, ANSIBLE_COLLECTIONS_PATH=tmp_path / "installed")
     found = command("ansible-builder", "introspect", "installed", "--user-pip", "context/_build/requirements.txt")
-    for library in ("kubernetes", "durationpy", "cronsim", "boto3", "prometheus-client"):
+    for library in ("kubernetes", "jsonpatch", "durationpy", "cronsim", "boto3", "prometheus-client"):
         assert library in found
 
 

@@ -10,7 +10,7 @@ from ...sandbox import builders as b
 from ...sandbox.cluster import path_of
 from ..accounts import KUBERNETES, READER, WRITER, token_with
 
-OVERLAYS = ("owner-references", "pause", "termination", "verdicts")
+OVERLAYS = ("maintenance", "owner-references", "pause", "termination", "verdicts")
 VOLUMES = {"list volumeattachments.storage.k8s.io"}
 LEDGERS = "nodeops-karpenter nodeops-karpenter-history"
 READS = {
@@ -88,7 +88,12 @@ def test_the_accounts_have_no_more_than_they_need(cluster, tokens, module):
 @pytest.mark.parametrize(
     ("overlay", "for_writer", "for_reader"),
     [
-        ("termination", {"create pods/eviction", "delete pods", "delete nodes", *VOLUMES}, set()),
+        (
+            "termination",
+            {"create pods/eviction", "delete pods", "delete nodes", "create nodeclaims.karpenter.sh", *VOLUMES},
+            set(),
+        ),
+        ("maintenance", {"create pods/eviction", *VOLUMES}, set()),
         ("pause", {"patch nodepools.karpenter.sh"}, set()),
         ("verdicts", VOLUMES, set()),
         ("owner-references", {"delete nodes", "update nodeclaims/finalizers.karpenter.sh"}, set()),
