@@ -97,14 +97,19 @@
       when: _karpenter_cluster is not defined
       tags: [always]
 
+    - name: Let the files see the cluster's host as their own
+      ansible.builtin.set_fact:
+        inventory_hostname: "{{ _karpenter_cluster }}"  # noqa: var-naming[read-only]
+        group_names: "{{ _karpenter_group_names }}"  # noqa: var-naming[read-only]
+      when: _karpenter_group_names is defined
+      tags: [always]
+
     - name: Run the task files
       ansible.builtin.import_role:
         name: nodeops.karpenter.machines
         tasks_from: files
         rolespec_validate: false
       tags: [machines]
-      vars:
-        inventory_hostname: "{{ _karpenter_cluster }}"
 
 - name: Report on the machines too
   hosts: "{{ groups._karpenter_busy_clusters | default('!all') }}"

@@ -13,12 +13,15 @@
         path: "{{ awx_plan_folder }}"
         state: directory
         mode: "0700"
+      vars: &local_python
+        ansible_python_interpreter: "{{ ansible_playbook_python }}"
 
     - name: Write each plan to a file
       ansible.builtin.copy:
         content: "{{ item.content | b64decode }}"
         dest: "{{ awx_plan_folder }}/{{ item.name | basename }}"
         mode: "0600"
+      vars: *local_python
       loop: "{{ awx_plans | default(undef(hint='There is no plan. Launch the workflow, and not this template.')) }}"
       loop_control:
         label: "{{ item.name }}"

@@ -33,6 +33,6 @@ def test_a_pod_that_the_cache_lacks_still_protects_its_node(step, options, clust
     proxy.handle = lag
     result = engine(step, **options)
     assert "spec.nodeName=node-m0" in from_the_cache
-    assert list(by_name(result["waiting"], "reason").values()) == ["PodDoNotDisrupt"]
+    assert list(by_name(result["changes"], "reason").values()) == ["PodDoNotDisrupt"]
     assert (tainted(cluster), cluster.get("Node", "node-m0")["spec"].get("taints", [])) == ([], [])
     assert "deletionTimestamp" not in cluster.get("NodeClaim", "m0")["metadata"]

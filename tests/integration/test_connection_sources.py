@@ -71,13 +71,11 @@ def test_the_environment_may_choose_the_context_of_the_tasks_kubeconfig(cluster,
     assert "K8S_AUTH_CONTEXT chooses the context" in refusal_of(kubeconfig=content, api_key=SECRET)
 
 
-def test_a_credential_beside_an_empty_host_in_the_environment_is_an_error(cluster, export):
+def test_an_empty_host_in_the_environment_is_an_error_unless_the_task_names_its_cluster(cluster, export):
     export(host="")
-    assert our_user()["username"] == "admin"
-    assert "K8S_AUTH_HOST is set but empty" in refusal_of(api_key=SECRET)
+    assert "K8S_AUTH_HOST: it is set but empty" in refusal_of(api_key=SECRET)
     assert our_user(api_key=cluster.token, context="sandbox")["username"] == "admin"
-    export(api_key=SECRET)
-    assert "K8S_AUTH_HOST is set but empty" in refusal_of()
+    assert "K8S_AUTH_HOST: it is set but empty" in refusal_of()
 
 
 def test_impersonation_is_read_from_the_variables_of_kubernetes_core(cluster, export):

@@ -181,7 +181,7 @@ def test_one_failure_holds_up_no_other_machine_and_the_report_counts_each_once(
         machines_terminate_tasks=written("off.yml", fail | {"when": only_for("stuck")}, TERMINATE),
         report_metrics_path=tmp_path / "metrics.prom",
     )
-    assert "These steps failed: launch, termination." in report["output"]
+    assert "These steps failed: termination, launch." in report["output"]
     assert provider_ids(cluster) == {
         "a-fails": None,
         "b-works": "rack://server-1",
@@ -194,7 +194,7 @@ def test_one_failure_holds_up_no_other_machine_and_the_report_counts_each_once(
 
     launch, termination = report["steps"]["launch"], report["steps"]["termination"]
     assert launch["counts"] == {"changed": 3, "waiting": 0, "errors": 2, "unchanged": 2}
-    assert launch["msg"].startswith("Recorded the launch of 1 machine, recorded a failed launch on 2 machines.")
+    assert launch["msg"].startswith("Recorded a failed launch on 2 NodeClaims, recorded the launch of 1 NodeClaim.")
     assert by_name(termination["changes"], "action") == {"stuck": "handed_over", "works": "released"}
     assert by_name(termination["waiting"], "reason") == {"stuck": "AwaitingTermination"}
     assert by_name(termination["errors"], "reason") == {"stuck": "TerminationFailed"}
@@ -234,12 +234,13 @@ def test_claims_that_go_during_a_launch_leave_no_server_on(cluster, rack, reconc
         ),
         LAUNCH,
     )
-    report = reconcile("--tags=machines", machines_launch_tasks=tasks)
-    assert (rack.running(), rack.owners()) == ([], {})
+    report = reconcile("--tags=machines", "--forks=1", machines_launch_tasks=tasks)
+    assert rack.running() == ["server-1"]
     assert report["steps"]["launch"]["warnings"] == [
         "These machines lost their claim while they were launched, and are to be terminated: rack://server-2"
     ]
-    assert by_name(report["steps"]["termination"]["waiting"], "reason") == {"c-queued": "LaunchInProgress"}
+    waiting = reconcile("--tags=termination")["steps"]["termination"]["waiting"]
+    assert (by_name(waiting, "reason"), rack.running(), rack.owners()) == ({"c-queued": "LaunchInProgress"}, [], {})
     assert provider_ids(cluster) == {"c-queued": None}
     reconcile("--tags=termination", machines_launch_timeout="1s")
     assert cluster.names("NodeClaim") == []
@@ -375,8 +376,9 @@ def test_two_passes_that_overlap_give_each_claim_one_server(cluster, rack, playb
     variables = rack.variables | {"machines_launch_tasks": tasks}
     with ThreadPoolExecutor(2) as passes:
         list(passes.map(lambda _: playbook("reconcile", "--tags=machines", **variables), range(2)))
-    assert rack.owners() == {"server-1": uid_of(cluster, "a"), "server-2": uid_of(cluster, "b")}
-    assert provider_ids(cluster) == {"a": "rack://server-1", "b": "rack://server-2"}
+    given = {uid_of(cluster, name): machine for name, machine in provider_ids(cluster).items()}
+    assert {uid: racks.provider_id(server) for server, uid in rack.owners().items()} == given
+    assert sorted(rack.owners()) == ["server-1", "server-2"]
 
 
 def test_the_examples_find_a_server_by_uid_alone(cluster, rack, role):

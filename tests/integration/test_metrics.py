@@ -104,5 +104,5 @@ def test_the_manual_has_every_metric_and_alert_and_the_alerts_use_only_real_metr
 
 @needs_promtool
 def test_the_alert_rules_pass_promtool(command):
-    assert "9 rules found" in command("promtool", "check", "rules", ROOT / "deploy/prometheus/alerts.yml")
+    assert "12 rules found" in command("promtool", "check", "rules", ROOT / "deploy/prometheus/alerts.yml")
     assert "SUCCESS" in command("promtool", "test", "rules", ROOT / "tests/integration/alert_cases.yml")

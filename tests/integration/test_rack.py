@@ -209,12 +209,13 @@ def test_the_example_switches_servers_through_redfish(cluster, rack, command, tm
 def test_files_run_side_by_side_and_a_server_that_cannot_be_reached_fails_alone(cluster, rack, playbook, tmp_path):
     metal = rack(3)
     cluster.create(servers.pool(3))
-    (tmp_path / "ssh").write_text("#!/bin/sh\nexit 255\n")
+    (tmp_path / "ssh").write_text(f'#!/bin/sh\necho "$@" > {tmp_path}/asked\nexit 255\n')
     (tmp_path / "ssh").chmod(0o755)
     (tmp_path / "arrived").mkdir()
     meet = f"cd {tmp_path}/arrived; mktemp -p .; timeout 60 sh -c 'until [ $(ls | wc -l) = 3 ]; do sleep 0.1; done'"
     tasks = [
         {"ansible.builtin.shell": meet},
+        {"ansible.builtin.assert": {"that": ["inventory_hostname == 'localhost'", "machines_hosts == 'rack'"]}},
         {"ansible.builtin.raw": "true", "delegate_to": "server-2", "when": "machine.host == 'server-2'"},
         {"ansible.builtin.include_tasks": str(servers.SWITCHES / "launch.yml")},
     ]
@@ -222,6 +223,7 @@ def test_files_run_side_by_side_and_a_server_that_cannot_be_reached_fails_alone(
     variables = {"machines_launch_tasks": "on.yml", "ansible_ssh_executable": tmp_path / "ssh"}
     playbook("reconcile", "-i", metal.inventory, report_json_path="pass.json", status=4, **variables)
     assert metal.running() == ["server-1", "server-3"]
+    assert " server-2 " in (tmp_path / "asked").read_text()
     [error] = json.loads((tmp_path / "pass.json").read_text())["steps"]["launch"]["errors"]
     assert error["reason"] == "LaunchFailed"
 
@@ -230,5 +232,5 @@ def test_under_a_limit_the_files_still_run_and_a_missing_group_is_named(cluster,
     metal = rack(2)
     cluster.create(servers.pool(2))
     assert "group rak does not exist" in playbook("reconcile", "-i", metal.inventory, machines_hosts="rak", status=2)
-    playbook("reconcile", "-i", metal.inventory, "--limit", "localhost")
+    playbook("reconcile", "-i", metal.inventory, "--limit", "localhost,rack")
     assert metal.running() == metal.names

@@ -146,6 +146,7 @@ def test_a_dead_nodes_volume_is_detached_once_its_server_is_off_and_never_before
         [attached] = eventually(lambda: cluster.get("Node", "node-a")["status"].get("volumesAttached"))
         kubelets.go_dark("node-a")
         dead = {"volumesInUse": [attached["name"]], "conditions": [b.condition("Ready", "Unknown", minutes_ago=6)]}
+        cluster.age_node("node-a", 60)
         cluster.patch("Node", "node-a", {"status": dead})
         cluster.delete("NodeClaim", "a")
         options = {"kubeconfig": str(cluster.kubeconfig), **POOL}

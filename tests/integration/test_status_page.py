@@ -85,7 +85,7 @@ def test_the_overview_is_in_words_and_needs_no_script(visit):
     for part, expected in (
         ("header", fleets.SERVER),
         ("header", fleets.CONTEXT),
-        ("header", "PAUSED: pool gpu, until 18:00 UTC"),
+        ("header", "PAUSED: pool gpu, until 2026-03-04 18:00 UTC"),
         ("#verdicts", "12 drifted (AMIDrift) for 2d18h, held by the budget of pool web until 20:00 UTC"),
         ("#by-pool", "web 30 nodes 12 HeldByBudget 18 InUse"),
         ("#by-age", "Over 30 days 3"),
@@ -102,7 +102,7 @@ def test_nodes_are_found_by_what_holds_them_and_filters_combine(visit):
     page.get_by_role("link", name="Eligible").click()
     assert names(page) == [f"node-batch-{n}" for n in range(14, 18)]
     page.select_option("[name=pool]", "gpu")
-    assert page.inner_text("#count") == "Nodes that match: 0 of 60."
+    assert page.inner_text("#count") == "Nodes that match: 0 of 60. They are eligible as Underutilized."
     page.get_by_role("button", name="Clear").click()
     assert len(names(page)) == 60
     page.select_option("[name=state]", "NoNode")
@@ -124,7 +124,7 @@ def test_a_column_sorts_up_then_down_then_back_to_trouble_first(visit):
 
 def test_a_node_is_found_opened_and_closed_by_keyboard_alone(visit):
     page = visit()
-    for key in ("Tab", "Enter", "Tab"):
+    for key in ("Tab", "Enter"):
         page.keyboard.press(key)
     page.keyboard.type("db-0\n")
     # Past three filters, Clear and seven headings.

@@ -124,6 +124,12 @@ class Cluster:
         """Make a NodeClaim so many minutes old."""
         return self._backdate(name, ago(minutes))
 
+    def age_node(self, name, minutes):
+        node = self.get("Node", name)
+        del node["metadata"]["resourceVersion"]
+        node["metadata"]["creationTimestamp"] = ago(minutes)
+        self._etcd.put({f"minions/{name}": node})
+
     def store_pods(self, pods):
         """Put whole pods straight into etcd, for a benchmark that needs more than the server would admit in time."""
         pods = iter(pods)

@@ -251,3 +251,12 @@ def test_a_full_ledger_starts_nothing_and_still_takes_a_pause():
     assert waiting(retire(world))["a"] == "LedgerFull"
     assert world.fleet_writes == []
     assert world.result("pause")["paused"]
+
+
+def test_a_rule_that_is_changed_to_delete_first_takes_its_mark_back():
+    world = shop()
+    retire(world, BEFORE)
+    retire(world)
+    world.pass_time(seconds=15)
+    retire(world)
+    assert (drifting(world), world.deleting()) == ([], ["a"])

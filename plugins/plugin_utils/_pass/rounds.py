@@ -57,6 +57,8 @@ class Rounds:
             raise Failure(
                 result["msg"].replace("Invalid names:", "A host of the play has no Node (see maintenance_node):")
             )
+        place = {self._state.nodes[host]: number for number, host in enumerate(hosts)}
+        result["rounds"].sort(key=lambda nodes: min(place.get(node, 0) for node in nodes))
         return result
 
     def plan(self, batch: list[str]) -> list[list[str]]:

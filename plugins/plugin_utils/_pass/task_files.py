@@ -44,6 +44,8 @@ def check(variables: Variables, name: str, loader: DataLoader, skipped_tags: Col
 
 def why_it_failed(raw: Mapping[str, Any]) -> str:
     """In a rescue. It goes into the cluster and the report, where a task that hides its output must stay hidden."""
+    if "ansible_failed_task" not in raw:
+        return "A file or a role that it includes cannot be loaded. The log says why"
     task, result = raw["ansible_failed_task"], raw["ansible_failed_result"]
     # Before ansible-core 2.19, the task is an object.
     task = task if isinstance(task, Mapping) else task.dump_attrs()

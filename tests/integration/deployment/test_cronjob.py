@@ -73,7 +73,7 @@ def test_it_stops_at_an_unknown_variable(cluster, cronjob):
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: next(iter(yaml.safe_load(example))))
 def test_each_setting_that_is_commented_out_works_when_uncommented(cluster, cronjob, command, tmp_path, example):
     assert yaml.safe_load(example).keys() - variables_of_roles(command) == set()
-    cluster.create(b.pool("metal"), b.running("a", pool="metal"))
+    cluster.create(b.pool("metal", replicas=1), b.running("a", pool="metal"))
     for name in ("launch.yml", "terminate.yml"):
         (tmp_path / name).write_text("- ansible.builtin.fail: {msg: No machine is coming or going.}\n")
     overlays = ["termination"] if "termination overlay" in example else []

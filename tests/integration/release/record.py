@@ -59,7 +59,9 @@ def _documented(release):
 
 def _stored(cluster):
     """Each machine joins bare, so all that it ends up with was written by the release."""
-    cluster.create(b.pool("web"), b.pool("db"), b.pool("metal"), b.claim("launching", pool="metal", launched=False))
+    cluster.create(
+        b.pool("web"), b.pool("db"), b.pool("metal"), b.claim("launching", pool="metal", launched=False, age=0)
+    )
     cluster.create(b.joined("retiring", pool="web"), b.joined("tainted", pool="web"), b.joined("idle", pool="db"))
     cluster.create(b.joined("settled", pool="web", labels=RESERVED))
     variables = {"capacity_instances": {b.provider_id("settled"): "on-demand"}, "machines_node_pools": "web,db"}

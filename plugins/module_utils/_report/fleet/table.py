@@ -77,8 +77,10 @@ def _node_cells(node: Object) -> Row:
 
 def _verdict_row(node: Object, now: datetime) -> Row:
     verdict = node["verdict"]
-    objects = (name.partition("/") for name in verdict["objects"])
-    holders = [_HOLDERS[kind] + name for kind, _slash, name in objects if kind in _HOLDERS]
+    objects = [name.partition("/") for name in verdict["objects"]]
+    # Only those of the first kind, since a PDB's pods would be counted beside it.
+    kinds = [kind for kind, _slash, _name in objects if kind in _HOLDERS][:1]
+    holders = [_HOLDERS[kind] + name for kind, _slash, name in objects if kind in kinds]
     return _node_cells(node) | {
         "AGE": phrases.age(node, now) if "created" in node else "",
         "VERDICT": verdict["reason"] + (f": {some(holders, 1)}" if holders else ""),

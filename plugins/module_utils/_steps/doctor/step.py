@@ -65,7 +65,8 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
 
 
 def _missing_permissions(snapshot: Snapshot, options: Options) -> Iterator[Finding]:
-    needed = {one: _question(one) for one in permissions.ALL if not options.jobs.isdisjoint(one.jobs)}
+    asked = (one._replace(jobs=tuple(job for job in one.jobs if job in options.jobs)) for one in permissions.ALL)
+    needed = {one: _question(one) for one in asked if one.jobs}
     snapshot.need(*needed.values())
     missing = [one for one, question in needed.items() if snapshot.read(question) != [True]]
     for manifest, lacking in grouped(missing, lambda one: one.manifests[0]).items():

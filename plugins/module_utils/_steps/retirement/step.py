@@ -28,7 +28,7 @@ from ..selection import warn_of_unknown_pools
 from . import matching
 from .assessment import Assessment, Assessor, Finding
 from .options import ARGUMENTS, Options
-from .rules import Rule
+from .rules import AFTER, Rule
 
 _CAUSES = (flights.RETIREMENT, flights.SCALE_DOWN, flights.MAINTENANCE)
 _ROLL_IS_KEPT_FOR = timedelta(days=1)
@@ -129,6 +129,8 @@ def _veto(fleet: Fleet, options: Options, machine: Machine, flight: Flight) -> B
     rule = next((rule for rule in options.rules if rule.name == flight.rule), None)
     if rule is None or not matching.is_due(fleet, rule, machine):
         return Blocker("NotDue", machine.title, f"Rule {flight.rule} is gone, or no longer finds it due")
+    if rule.replacement == AFTER and flight.method != flights.DELETE:
+        return Blocker("NotDue", machine.title, f"Rule {flight.rule} now has replacement: after")
     return windows.closed(rule.window, f"rule {rule.name}", machine.title, fleet.now)
 
 
