@@ -58,5 +58,5 @@ def test_a_rack_is_served_beside_it_with_controlled_node_classes(karpenter, play
     one_pass()
 
     assert (cluster.get("NodeClaim", "metal-1"), cluster.get("Node", "server-1"), rack.running()) == (None, None, [])
-    assert written(proxy) == {"metal-1", "server-1", racks.POOL}
+    assert written(proxy) == {"metal-1", "server-1", racks.POOL, "nodeops-karpenter-history", "selfsubjectreviews"}
     assert leaving in cluster.names("NodeClaim")

@@ -120,15 +120,20 @@ def test_it_consolidates_a_drifted_node_that_only_a_budget_for_drift_holds(karpe
     eventually(lambda: cluster.get("NodeClaim", claim) is None, timeout=120)
 
 
-def test_it_leaves_a_drifted_node_in_a_pool_at_the_limit_that_we_name(karpenter, engine):
-    cluster = karpenter.cluster
-    start_drifted(karpenter, {"full": (KEEP | {"limits": {"cpu": "2"}}, None)})
-    first = cluster.names("NodeClaim")
-    set_budgets(cluster, "full", {"nodes": "1"})
+def test_it_replaces_a_drifted_node_in_a_pool_at_its_limit_and_leaves_one_in_a_pool_above_it(karpenter, engine):
+    cluster, limits = karpenter.cluster, {"at": "2", "above": "1"}
+    start_drifted(karpenter, dict.fromkeys(limits, (KEEP, None)))
+    with karpenter.standing_still():
+        for pool, cpu in limits.items():
+            cluster.patch("NodePool", pool, {"spec": {"limits": {"cpu": cpu}}})
+            set_budgets(cluster, pool, {"nodes": "1"})
+            assert "limits.cpu" in only_verdict(engine, pool)["message"]
+        before = verdicts(engine)
+    assert by_pool(before) == {"at": "Eligible", "above": "NoRoomForReplacement"}
+    claim_of = {pool: claim for claim, (pool, _reason) in before.items()}
+    eventually(lambda: cluster.get("NodeClaim", claim_of["at"]) is None, timeout=120)
     time.sleep(TWO_ROUNDS)
-    found = only_verdict(engine, "full")
-    assert (found["reason"], "limits.cpu" in found["message"]) == ("NoRoomForReplacement", True)
-    assert cluster.names("NodeClaim") == first
+    assert verdicts(engine)[claim_of["above"]] == before[claim_of["above"]]
 
 
 def test_it_shrinks_the_static_pool_whose_node_we_say_is_on_its_way_out(karpenter, engine):

@@ -8,6 +8,7 @@ import pytest
 from ansible_collections.nodeops.karpenter.plugins.plugin_utils._pass.schema import VARIABLES
 
 from .. import reference
+from ..mutants import MUTANTS
 from ..sandbox.binaries import ROOT
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
@@ -61,3 +62,8 @@ def test_every_link_leads_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_every_mutant_still_finds_its_place():
+    sources = {file: (ROOT / "plugins/module_utils" / file).read_text() for _rule, file, *_rest in MUTANTS}
+    assert [rule for rule, file, old, *_rest in MUTANTS if sources[file].count(old) != 1] == []

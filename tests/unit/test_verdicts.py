@@ -306,10 +306,10 @@ def test_a_drifted_node_that_may_be_consolidated_is_not_held_by_a_budget_for_dri
     assert beside_karpenter(pool, b.running("a", drifted(), consolidatable()))["reason"] == "Eligible"
 
 
-def test_the_limit_of_a_pool_that_has_no_room_is_named():
-    pool = b.pool(limits={"cpu": "4"}) | {"status": {"resources": {"cpu": "4"}}}
-    found = beside_karpenter(pool, b.running("a", drifted()), b.pod("app", "a"))
-    assert (found["reason"], "limits.cpu" in found["message"]) == ("NoRoomForReplacement", True)
+@pytest.mark.parametrize(("cpu", "reason"), [("3", "NoRoomForReplacement"), ("4", "Eligible")])
+def test_the_limit_of_a_pool_that_is_at_it_or_above_it_is_named(cpu, reason):
+    found = beside_karpenter(b.pool(limits={"cpu": cpu}), b.running("a", drifted()), b.pod("app", "a"))
+    assert (found["reason"], "limits.cpu" in found["message"]) == (reason, True)
 
 
 @pytest.mark.parametrize(

@@ -32,11 +32,11 @@ def read(node: Object) -> Hold | None:
     return Hold(str(stored.get("reason", "")), since, until, stored.get("cordoned") is True)
 
 
-def held(node: Object, reason: str, now: datetime, until: datetime | None) -> Object:
+def held(node: Object, reason: str, since: datetime, until: datetime | None) -> Object:
     """One write, so that Karpenter never sees the Node cordoned and without do-not-disrupt."""
     before = read(node)
     is_our_cordon = not field(node, "spec", "unschedulable") or (before is not None and before.cordoned)
-    mark = {"reason": reason, "since": format_time(before.since if before else now), "cordoned": is_our_cordon}
+    mark = {"reason": reason, "since": format_time(since), "cordoned": is_our_cordon}
     if until:
         mark["until"] = format_time(until)
     node = objects.with_annotation(node, keys.MAINTENANCE_ANNOTATION, json.dumps(mark))

@@ -76,15 +76,22 @@ class PoolState:
 
     def reached_limit(self, planned: int = 0) -> str | None:
         """The limit that leaves no room for one more node like the pool's smallest, in words."""
+        return self._broken_limit(planned + 1)
+
+    def limit_against_replacing(self) -> str | None:
+        """Unless the pool is static, Karpenter counts a node that it replaces as gone already."""
+        return self._broken_limit(0 if self.replicas is None else 1)
+
+    def _broken_limit(self, more: int) -> str | None:
         limits = field(self.pool or {}, "spec", "limits") or {}
-        if "nodes" in limits and (self.claim_count + planned) * quantities.ONE >= quantities.parse(limits["nodes"]):
+        if "nodes" in limits and (self.claim_count + more) * quantities.ONE > quantities.parse(limits["nodes"]):
             return f"limits.nodes is {limits['nodes']}, and it has {self.claim_count}"
         if self.replicas is not None:
             return None
         staying = [machine for machine in self.machines if machine.managed and not machine.leaving]
         for resource in sorted(limits.keys() - {"nodes"}):
             sizes = [quantities.parse(machine.resources("capacity").get(resource, 0)) for machine in staying]
-            if sum(sizes) + min(sizes, default=0) > quantities.parse(limits[resource]):
+            if sum(sizes) + more * min(sizes, default=0) > quantities.parse(limits[resource]):
                 used = quantities.render_all({resource: sum(sizes)})[resource]
                 return f"limits.{resource} is {limits[resource]}, and its nodes have {used}"
         return None

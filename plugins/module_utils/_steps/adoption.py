@@ -80,6 +80,8 @@ def _adopt(result: Plan, fleet: Fleet, control: Control, machine: Machine, pool_
     message = f"It joins pool {pool_name}, as the machine {provider_id}"
     if claim is None:
         _need_a_pause(fleet, pool_name)
+        for host in _reservations(fleet, machine):
+            fleet.ledger.drop(HOSTS, host)
         operations = (Create(sources.NODE_CLAIMS, _claim_for(node, pool)),)
         result.add(
             Change(
@@ -96,6 +98,11 @@ def _adopt(result: Plan, fleet: Fleet, control: Control, machine: Machine, pool_
         Patch(NODES, node, edited(tied, "spec", providerID=provider_id)),
     )
     result.add(Change(machine.subject, ADOPTED, "Requested", message, differing(*patches), Event("Normal", "Adopted")))
+
+
+def _reservations(fleet: Fleet, machine: Machine) -> list[str]:
+    own = (machine.provider_id.lower(), hosts.provider_id(machine.node_name))
+    return [host for host in fleet.ledger[HOSTS] if hosts.provider_id(host).lower() in own]
 
 
 def _unfinished_claim(fleet: Fleet, node: Object) -> Object | None:
@@ -121,6 +128,9 @@ def _why_not_adopt(fleet: Fleet, control: Control, machine: Machine, claim: Obje
         return "it runs the control plane, which no rule or repair may take away"
     if others:
         return f"{objects.name(others[0])} has the provider ID {provider_id} too"
+    reserving = (fleet.claim_by_uid(fleet.ledger[HOSTS][host].uid) for host in _reservations(fleet, machine))
+    if claim is None and (rival := next(filter(None, reserving), None)):
+        return f"its server is reserved for NodeClaim {objects.name(rival)}. Mend that launch, or delete that claim"
     if claim is None and machine.node_name in map(objects.name, fleet.claims):
         return "another NodeClaim has its name"
     if claim is None and not machine.ready:

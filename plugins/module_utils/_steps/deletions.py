@@ -14,6 +14,7 @@ from .._karpenter.fleet import Fleet, seniority
 from .._karpenter.machine import Machine
 from .._kubernetes import conditions, objects
 from .._kubernetes.objects import Object, field
+from . import hosts
 
 # The cluster is read again before each batch, so this bounds how old that knowledge can get.
 BATCH = 100
@@ -70,6 +71,9 @@ def shared_machine(fleet: Fleet, claim: Object) -> tuple[str, str] | None:
     lookalike = fleet.node_differing_in_case(provider_id)
     if lookalike and not fleet.live_nodes_with(provider_id):
         return "ProviderIDCaseDiffers", f"the provider ID of Node {objects.name(lookalike)} differs only in letter case"
+    joined = hosts.node_on_reserved_host(fleet, claim)
+    if joined and conditions.is_true(joined, keys.READY):
+        return "NodeHasJoined", f"Node {objects.name(joined)} runs on its server, although no launch has been recorded"
     if node := namesake(fleet, claim):
         return "NodeLacksProviderID", why_untied(node, claim)
     return None

@@ -139,3 +139,13 @@ class Rack:
     @cached_property
     def _names_in_use(self) -> set[str]:
         return self._whole_names_in_use | {name.partition(".")[0] for name in self._whole_names_in_use}
+
+
+def node_on_reserved_host(fleet: Fleet, claim: Object) -> Object | None:
+    """A server can come up, and join, although its launch file has failed."""
+    if claims.provider_id(claim):
+        return None
+    for host, record in fleet.ledger[HOSTS].items():
+        if record.uid == objects.uid(claim):
+            return next(iter(fleet.nodes_with(provider_id(host))), None) or fleet.node_called(host.lower())
+    return None

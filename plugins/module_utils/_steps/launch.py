@@ -279,6 +279,9 @@ def _orphans(fleet: Fleet, rack: Rack | None, options: Options) -> list[Object]:
         elif host := rack.reserved_for(uid):
             # termination switches off the host of a claim that has gone, once it knows that no launch is running.
             rack[host] = rack[host]._replace(reason=rack[host].reason or hosts.CLAIM_GONE)
+        elif (host := rack.named(provider_id, "")) and rack.is_free(host):
+            # Another pass has freed the host while this launch was still switching it on.
+            rack[host] = rack[host]._replace(uid=uid, reason=hosts.CLAIM_GONE)
     return orphans
 
 

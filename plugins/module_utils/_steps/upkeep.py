@@ -63,7 +63,8 @@ def follow_pauses(result: Plan, fleet: Fleet, options: ControlOptions) -> None:
 def end_holds(result: Plan, fleet: Fleet, sparing: Collection[Key] = ()) -> None:
     for machine in fleet.machines:
         has_run_out = machine.hold and machine.hold.until and machine.hold.until <= fleet.now
-        if has_run_out and machine.key not in sparing and machine.node_uid not in fleet.ledger[FLIGHTS]:
+        flight = fleet.ledger[FLIGHTS].get(machine.node_uid)
+        if has_run_out and machine.key not in sparing and (flight is None or flight.has_left):
             result.add(returning(machine, "HoldEnded", "The duration of its hold has passed"))
 
 

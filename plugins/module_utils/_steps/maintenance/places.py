@@ -104,9 +104,10 @@ class Places:
         return not (is_control_plane(machine) and any(map(is_control_plane, others)))
 
     def _too_many(self, machine: Machine) -> Blocker | None:
-        if len(self._statuses) + len(self._taken) < self.most:
+        others = [status for status in self._statuses if status.flight.node_uid != machine.node_uid]
+        if len(others) + len(self._taken) < self.most:
             return None
-        ahead = [f"{status.flight.name} ({status.flight.owner}): {status.message}" for status in self._statuses]
+        ahead = [f"{status.flight.name} ({status.flight.owner}): {status.message}" for status in others]
         ahead += [f"{other.node_name} goes first" for other in self._taken]
         message = f"At most {counted(self.most, 'node')} may be in maintenance. {some(ahead, 2, separator='; ')}"
         return Blocker("MaxInFlight", machine.title, message)

@@ -33,18 +33,19 @@ class Returning:
 
     def give_back(self, machine: Machine) -> None:
         flight, options = self._fleet.ledger[FLIGHTS].get(machine.node_uid), self._options
+        is_out = machine.hold is not None or (flight is not None and not flight.has_left)
         if flight and (cause := states.someone_elses(machine, flight, options)):
             self._outlook.fails(machine, cause.reason, cause.message)
         elif failure := options.failures.get(machine.node_name):
             self._fail(machine, flight, "TasksFailed", failure)
-        elif machine.hold and not machine.leaving and (absence := self._absence(machine, flight)):
+        elif is_out and not machine.leaving and (absence := self._absence(machine, flight)):
             if self._fleet.now - self._progress.started < options.timeout:
                 self._outlook.waits(machine, _NOT_BACK, absence)
             else:
                 self._fail(
                     machine, flight, _NOT_BACK, f"It was not back within {format_age(options.timeout)}: {absence}"
                 )
-        elif machine.hold or (flight and not flight.has_left):
+        elif is_out:
             self._plan.add(upkeep.returning(machine, "Maintenance", "It is back"))
             if flight:
                 returned = flight._replace(has_left=True, failure="", owner=options.owner, timeout=options.timeout)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from datetime import datetime
 
+from ..._common.clock import EARLIEST
 from ..._engine.operations import Patch, differing
 from ..._engine.plan import Action, Change, Event, Plan, Then, Waiting
 from ..._karpenter import maintenance
@@ -21,9 +22,12 @@ FAILED = "failed"
 GIVEN_BACK = "given_back"
 
 
-def holding(machine: Machine, reason: str, now: datetime, until: datetime | None) -> Change:
+def holding(
+    machine: Machine, reason: str, now: datetime, until: datetime | None, *, not_before: datetime = EARLIEST
+) -> Change:
     node = machine.node or {}
-    operations = differing(Patch(NODES, node, maintenance.held(node, reason, now, until)))
+    since = machine.hold.since if machine.hold and machine.hold.since >= not_before else now
+    operations = differing(Patch(NODES, node, maintenance.held(node, reason, since, until)))
     record = None if machine.hold else machine.record("maintenance_began", reason)
     return Change(
         machine.subject, HOLD, "Maintenance", reason, operations, Event("Normal", "MaintenanceBegan"), record=record

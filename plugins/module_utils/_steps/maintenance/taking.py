@@ -49,6 +49,9 @@ class Taking:
                 candidates.append(machine)
             elif cause := states.someone_elses(machine, flight, self._options):
                 held_up.append((machine, cause))
+            elif flight.has_left:
+                # It has been back in service, so every brake applies again.
+                candidates.append(machine)
             else:
                 placed.append((machine, flight))
         self._queue.residents.need(machine for machine, _flight in placed)
@@ -70,12 +73,17 @@ class Taking:
         workloads.need(controller for machine in machines for controller in workloads.on(machine))
         for machine in machines:
             flight = flights.new(machine, flights.MAINTENANCE, options.reason, options.owner, self._now)
-            flight = flight._replace(timeout=options.timeout, workloads=workloads.noted(workloads.on(machine)))
+            earlier = self._ledger.edited(FLIGHTS).get(machine.node_uid, flight)
+            flight = flight._replace(timeout=options.timeout, workloads=self._with_arrivals(machine, earlier))
             if self._ledger.start(FLIGHTS, machine.node_uid, flight):
                 self._ledger.note(Change(machine.subject, terms.STARTED, "Maintenance", options.reason, ()))
                 self._outlook.waits(machine, DRAINING, "It has a place")
             else:
                 self._outlook.fails(machine, *ledger.FULL)
+
+    def _with_arrivals(self, machine: Machine, flight: Flight) -> tuple[flights.Workload, ...]:
+        workloads, known = self._queue.workloads, {workload.controller for workload in flight.workloads}
+        return flight.workloads + workloads.noted([one for one in workloads.on(machine) if one not in known])
 
     def _keep_waiting(self, machine: Machine, cause: Blocker, *, has_begun: bool) -> None:
         options = self._options
@@ -89,17 +97,14 @@ class Taking:
             )
 
     def _advance(self, machine: Machine, flight: Flight) -> None:
-        options, workloads = self._options, self._queue.workloads
-        known = {workload.controller for workload in flight.workloads}
-        arrivals = workloads.noted([controller for controller in workloads.on(machine) if controller not in known])
-        ours = flight._replace(workloads=flight.workloads + arrivals)
-        if flight.owner != options.owner or flight.has_left or flight.failure:
+        options = self._options
+        ours = flight._replace(workloads=self._with_arrivals(machine, flight))
+        if flight.owner != options.owner or flight.failure:
             # It may be broken, so a drain that fails does not give it back.
             waived = (_TAKEN_OVER,) if machine.hold else ()
             ours = ours._replace(
                 owner=options.owner, started=self._now, timeout=options.timeout, failure="", waived=waived
             )
-            ours = ours._replace(has_left=False, landed=None, since=None, is_whole=False)
         self._ledger.put(FLIGHTS, machine.node_uid, ours)
         if machine.leaving or machine.is_taken_by_karpenter:
             cause = "It is being deleted" if machine.leaving else left_to_karpenter(machine).message
@@ -121,7 +126,7 @@ class Taking:
         residents = self._queue.residents
         if pause := self._queue.holds.paused(machine):
             return Remains(pause.reason, pause.message, [])
-        holding = states.holding(machine, flight.rule, self._now, None)
+        holding = states.holding(machine, flight.rule, self._now, None, not_before=flight.started)
         if holding.operations or machine.hold is None:
             return Remains(DRAINING, "It is being closed to new pods", [], removals=[holding])
         if bare := self._places.bare_pods(machine):

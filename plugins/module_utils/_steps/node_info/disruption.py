@@ -26,7 +26,7 @@ class Disruption:
         self._residents = residents
         self._census = Census(fleet, as_karpenter=True)
         self._sizes: dict[str, int] = {}
-        self._limits: dict[str, str | None] = {}
+        self._limits: dict[str, tuple[str | None, str | None]] = {}
 
     def by_karpenter(self, machine: Machine) -> Verdict:
         if machine.is_taken_by_karpenter:
@@ -133,17 +133,19 @@ class Disruption:
             return Verdict("HeldByBudget", f"held by the budget of pool {pool.name}{end}", message, named, since, until)
         needs_room = pool.replicas is not None or not self._is_empty(machine)
         if pool.name not in self._limits:
-            self._limits[pool.name] = pool.reached_limit()
-        if reason == keys.DRIFTED and needs_room and (limit := self._limits[pool.name]):
+            self._limits[pool.name] = pool.limit_against_replacing(), pool.reached_limit()
+        limit, reached = self._limits[pool.name] if reason == keys.DRIFTED and needs_room else (None, None)
+        if limit:
             message = f"Pool {pool.name} has no room for a replacement: {limit}"
             if pool.replicas is None:
                 message += ". It can go only if its pods fit on other nodes, or in another pool"
             return Verdict(
                 "NoRoomForReplacement", f"with no room for a replacement in pool {pool.name}", message, named, since
             )
-        return Verdict(
-            ELIGIBLE, f"eligible as {reason}", f"Nothing that we can see holds it. It may go as {reason}", since=since
-        )
+        message = f"Nothing that we can see holds it. It may go as {reason}"
+        if reached:
+            message = f"It may go as {reason}, if a replacement of its own size will do: in pool {pool.name}, {reached}"
+        return Verdict(ELIGIBLE, f"eligible as {reason}", message, since=since)
 
     def _is_empty(self, machine: Machine) -> bool:
         return not any(pod.reschedulable for pod in self._residents.pods(machine))

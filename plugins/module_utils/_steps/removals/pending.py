@@ -15,7 +15,7 @@ from ..._karpenter.fleet import Fleet
 from ..._karpenter.machine import Machine
 from ..._karpenter.residents import Residents
 from ..._ledger.ledger import Section
-from ..._outage import flights, marks
+from ..._outage import flights, marks, sizes
 from ..._outage.census import Census
 from ..._outage.flights import Flight, Status
 from ..._outage.holds import Holds
@@ -73,30 +73,33 @@ class Pending:
     def status(self, machine: Machine, flight: Flight) -> Status:
         if flight.called_off:
             return self._called_off(machine, flight, flight.called_off)
+        # Every pass gives a spare claim to the same flight, whoever owns that.
+        has_spare = flight.method == flights.SURGE and self._replacements.take_surge(flight)
         is_ours = self._authority.owns(flight) and machine.claim_subject.key in self._authority.selected
         if flight.method == flights.DRIFT and deadlines.grace_period(machine.claim or {}) is not None:
             # With a grace period, Karpenter does not look at blockers, and so would not make up for a stale list.
             self._residents.need_current([machine])
         known = {workload.controller for workload in flight.workloads}
         arrivals = [controller for controller in self._workloads.on(machine) if controller not in known]
-        cause = self._lapse(machine, flight) or (self._authority.veto(machine, flight) if is_ours else None)
-        if (
-            cause := cause
-            or self._objection(machine, flight)
+        cause = (
+            self._lapse(machine, flight, has_spare=has_spare)
+            or (self._authority.veto(machine, flight) if is_ours else None)
+            or self._objection(machine, flight, has_spare=has_spare)
             or self._holds.in_flight_elsewhere(arrivals, flight.limit)
-        ):
+        )
+        if cause:
             return self._call_off(machine, flight, cause)
         if arrivals:
             flight = flight._replace(workloads=flight.workloads + self._workloads.noted(arrivals))
         elif is_ours:
-            self._advance(machine, flight)
+            self._advance(machine, flight, has_spare=has_spare)
         if marks.has_our_hash(machine):
             return Status(flight, flights.REPLACING, self._replacements.of_karpenter(machine, flight, quote=False))
         if flight.method == flights.SURGE:
             return Status(flight, flights.REPLACING, self._replacements.of_surge(flight))
         return Status(flight, flights.STARTING, f"It has a place, which {flight.owner} has taken")
 
-    def _advance(self, machine: Machine, flight: Flight) -> None:
+    def _advance(self, machine: Machine, flight: Flight, *, has_spare: bool) -> None:
         subject, reason = machine.claim_subject, reason_of(flight)
         why = (
             f"{machine.title.replace('/', ' ')} is to go for {flight.purpose}, at an age of "
@@ -110,7 +113,7 @@ class Pending:
                 self.delicate.append(
                     Change(subject, terms.DRIFTED, reason, why, marks.drifting(machine), Event("Normal", "Retiring"))
                 )
-        elif flight.method == flights.DELETE or self._replacements.take_surge(flight):
+        elif flight.method == flights.DELETE or has_spare:
             is_retirement = flight.cause == flights.RETIREMENT
             action, event = (terms.RETIRED, "Retired") if is_retirement else (terms.SCALED_DOWN, "ScaledDown")
             operations = (Delete(sources.NODE_CLAIMS, machine.claim or {}),)
@@ -120,7 +123,7 @@ class Pending:
                 )
             )
 
-    def _lapse(self, machine: Machine, flight: Flight) -> Blocker | None:
+    def _lapse(self, machine: Machine, flight: Flight, *, has_spare: bool) -> Blocker | None:
         """Why the flight has come to nothing."""
         key, age, progress = machine.claim_subject.key, self._now - flight.started, self._progress
         if any(key in progress.failed[action] for action in terms.FORWARD):
@@ -135,7 +138,7 @@ class Pending:
             return None
         if flight.method == flights.DRIFT:
             cause = self._replacements.of_karpenter(machine, flight, quote=True)
-        elif Replacements(self._fleet).take_surge(flight):
+        elif has_spare:
             is_stranded = not self._authority.owns(flight) and age >= flight.timeout + flights.NEVER_BEGAN_AFTER
             return Blocker(_NEVER_BEGAN, machine.title, f"{flight.owner} did not go on") if is_stranded else None
         else:
@@ -144,7 +147,7 @@ class Pending:
             NO_REPLACEMENT, machine.title, f"It was not replaced within {format_age(flight.timeout)}. {cause}"
         )
 
-    def _objection(self, machine: Machine, flight: Flight) -> Blocker | None:
+    def _objection(self, machine: Machine, flight: Flight, *, has_spare: bool) -> Blocker | None:
         """What any pass can tell from the entry alone."""
         if pause := self._holds.paused(machine):
             return pause
@@ -152,10 +155,10 @@ class Pending:
             return Blocker("OutsideWindow", machine.title, f"The window of {flight.purpose} has closed")
         if found := self._holds.against_removal(machine, flight.waived):
             return found[0]
-        if down := self._control.absence(machine):
-            return down
+        if cause := self._control.absence(machine) or sizes.recreated(self._fleet, flight.node_pool):
+            return cause
         if flight.min_nodes is not None:
-            coming = 1 if flight.method == flights.SURGE and not Replacements(self._fleet).take_surge(flight) else 0
+            coming = 1 if flight.method == flights.SURGE and not has_spare else 0
             if too_few := self._census.below_floor(machine, flight.min_nodes, flight.rule, coming=coming):
                 return too_few
         if marks.has_our_hash(machine):

@@ -16,6 +16,7 @@ from ..._karpenter.blockers import Blocker
 from ..._karpenter.fleet import Fleet
 from ..._karpenter.machine import Machine
 from ..._karpenter.residents import Residents
+from ..._kubernetes import objects
 from ..._kubernetes.objects import Object
 from ..._kubernetes.pods import Controller
 from ..._ledger import ledger
@@ -65,6 +66,11 @@ class Queue:
                 one.controller for flight in followed.values() if flight.has_left for one in flight.workloads
             )
         for uid, flight in sorted(followed.items(), key=lambda pair: (pair[1].started, pair[0])):
+            if flight.cause == flights.MAINTENANCE and (heir := self._created_again(flight)):
+                self._ledger.drop(FLIGHTS, uid)
+                self._ledger.put(FLIGHTS, heir, flight._replace(node_uid=heir))
+                self.statuses.append(Status(flight, flights.HELD, "Its Node has been created again"))
+                continue
             status = self._status(uid, flight)
             if status.stage == flights.DONE:
                 self._ledger.drop(FLIGHTS, uid)
@@ -177,6 +183,11 @@ class Queue:
         if flight.subject.key in self._progress.done[terms.STARTED]:
             return Status(flight, flights.RECOVERING, "It has only just gone")
         return self._landed(flight)
+
+    def _created_again(self, flight: Flight) -> str | None:
+        """The uid of the Node that has taken this one's name, as after tasks that join the host anew."""
+        node = self._fleet.node_called(flight.node)
+        return objects.uid(node) if node and objects.uid(node) != flight.node_uid else None
 
     def _of_maintenance(self, machine: Machine | None, flight: Flight) -> Status:
         if machine is None:

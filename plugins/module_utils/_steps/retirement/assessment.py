@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from ..._common.clock import EARLIEST
@@ -15,7 +16,7 @@ from ..._karpenter.blockers import Blocker
 from ..._karpenter.fleet import Fleet
 from ..._karpenter.machine import Machine
 from ..._kubernetes import conditions
-from ..._outage import flights, guard, holds, marks, sizes
+from ..._outage import flights, guard, marks, sizes
 from ..._outage.flights import FLIGHTS, Flight
 from .. import windows
 from ..control import Control
@@ -95,7 +96,7 @@ class Assessor:
             budget_reason=rule.reason,
             min_nodes=rule.min_nodes,
             window_end=rule.window.closes(now) if rule.window else None,
-            waived=self._waived(machine, rule),
+            waived=matching.waived(rule, machine, self._options.owner),
         )
 
     def objections(self, machine: Machine) -> list[Blocker]:
@@ -127,7 +128,7 @@ class Assessor:
         return len([machine for machine in due if machine.created < max(chosen, default=EARLIEST)][:_MOST_EXPLAINED])
 
     def _obstacles(self, machine: Machine, rule: Rule) -> list[Blocker]:
-        found = self._queue.holds.against_removal(machine, self._waived(machine, rule))
+        found = self._queue.holds.against_removal(machine, matching.waived(rule, machine, self._options.owner))
         shared = self._queue.holds.shared_workload(machine, (flights.RETIREMENT, rule.name))
         return [*found, shared] if shared else found
 
@@ -137,7 +138,9 @@ class Assessor:
             lambda: self._queue.holds.paused(machine),
             lambda: self._endless(machine, rule),
             lambda: self._options.approval.objection(machine),
-            lambda: next(iter(self._queue.holds.of_node(machine, self._waived(machine, rule))), None),
+            lambda: next(
+                iter(self._queue.holds.of_node(machine, matching.waived(rule, machine, self._options.owner))), None
+            ),
             lambda: self._control.absence(machine),
             lambda: self._unreplaceable(machine, rule),
             lambda: windows.closed(rule.window, f"rule {rule.name}", f"NodePool/{machine.node_pool}", self._fleet.now),
@@ -160,15 +163,6 @@ class Assessor:
         pool = machine.node_pool
         is_kept = pool in self._fleet.ledger[sizes.KEPT] or pool in self._options.scaled_pools
         return is_kept and self._fleet.pool_state(pool).replicas is not None and not self._control.of_machine(machine)
-
-    def _waived(self, machine: Machine, rule: Rule) -> tuple[str, ...]:
-        is_named = not (rule.selection.names or frozenset()).isdisjoint((machine.node_name, machine.claim_name))
-        waived = [holds.LOCAL_VOLUME] if rule.lose_local_volumes else []
-        if rule.take_held or is_named:
-            waived += [holds.CORDONED, holds.HELD]
-        elif holds.is_tainted_for(machine, self._options.owner):
-            waived.append(holds.HELD)
-        return tuple(waived)
 
     def _endless(self, machine: Machine, rule: Rule) -> Blocker | None:
         if rule.has_age:
@@ -208,16 +202,31 @@ class Assessor:
         return None
 
     def _too_many(self, machine: Machine, rule: Rule) -> Blocker | None:
-        flying = [status for status in self._queue.statuses if status.flight.limit == (flights.RETIREMENT, rule.name)]
+        flying = [
+            f"{status.flight.name}: {status.message}"
+            for status in self._queue.statuses
+            if status.flight.limit == (flights.RETIREMENT, rule.name) or self._has_lost_its_rule(status.flight)
+        ] + self._leaving_with_no_place
         most, taken = self._most[rule.name], self._taken[rule.name]
         if len(flying) + taken < most:
             return None
         message = f"Rule {rule.name} allows {counted(most, 'node')} in flight"
         if flying:
-            message += ". " + some([f"{status.flight.name}: {status.message}" for status in flying], 2, separator="; ")
+            message += ". " + some(flying, 2, separator="; ")
         elif taken:
             message += f", and {taken} will go first"
         return Blocker("MaxInFlight", f"NodePool/{machine.node_pool}", message)
+
+    def _has_lost_its_rule(self, flight: Flight) -> bool:
+        """The rule may only have been renamed, so it counts against all of its owner's."""
+        is_ours = flight.cause == flights.RETIREMENT and flight.owner == self._options.flight_owner
+        return is_ours and all(rule.name != flight.rule for rule in self._options.rules)
+
+    @cached_property
+    def _leaving_with_no_place(self) -> list[str]:
+        """Their retirement began under version 1.1, or under a ledger that has been lost."""
+        retired = (machine for machine in self._fleet.machines if machine.retiring and machine.leaving)
+        return [f"{one.name}: It is leaving" for one in retired if self._queue.census.flight_of(one) is None]
 
     def _too_few(self, machine: Machine, rule: Rule) -> Blocker | None:
         method = self._method(machine, rule)
@@ -234,6 +243,8 @@ class Assessor:
     def _shortfall(self, name: str, method: str) -> Blocker | None:
         """Otherwise a pool whose new machines never join would lose one empty node after another."""
         pool = self._fleet.pool_state(name)
+        if recreated := sizes.recreated(self._fleet, name):
+            return recreated
         if method == flights.SURGE and (limit := pool.reached_limit(self._surges[name])):
             return Blocker(
                 "NoRoomForReplacement", f"NodePool/{name}", f"Pool {name} has no room for a replacement yet: {limit}"

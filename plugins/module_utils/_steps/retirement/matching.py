@@ -7,7 +7,7 @@ import re
 from ..._karpenter.fleet import Fleet
 from ..._karpenter.machine import Machine
 from ..._kubernetes import objects, selectors
-from ..._outage import marks
+from ..._outage import holds, marks
 from ..control import Control
 from .rules import Rule
 
@@ -42,3 +42,14 @@ def spares_the_replacement(control: Control, rule: Rule, machine: Machine) -> bo
         return True
     by_hand = [needed for needed in rule.selection.label_selector or () if not _AUTOMATIC_LABEL.match(needed.key)]
     return not selectors.matches(by_hand, objects.labels(machine.claim or {}))
+
+
+def waived(rule: Rule, machine: Machine, owner: str | None) -> tuple[str, ...]:
+    """The reasons for waiting that this rule goes past."""
+    is_named = not (rule.selection.names or frozenset()).isdisjoint((machine.node_name, machine.claim_name))
+    reasons = [holds.LOCAL_VOLUME] if rule.lose_local_volumes else []
+    if rule.take_held or is_named:
+        reasons += [holds.CORDONED, holds.HELD]
+    elif holds.is_tainted_for(machine, owner):
+        reasons.append(holds.HELD)
+    return tuple(reasons)

@@ -129,8 +129,11 @@ def _veto(fleet: Fleet, options: Options, machine: Machine, flight: Flight) -> B
     rule = next((rule for rule in options.rules if rule.name == flight.rule), None)
     if rule is None or not matching.is_due(fleet, rule, machine):
         return Blocker("NotDue", machine.title, f"Rule {flight.rule} is gone, or no longer finds it due")
-    if rule.replacement == AFTER and flight.method != flights.DELETE:
-        return Blocker("NotDue", machine.title, f"Rule {flight.rule} now has replacement: after")
+    is_stricter = rule.min_nodes != flight.min_nodes or not {*flight.waived} <= {
+        *matching.waived(rule, machine, options.owner)
+    }
+    if is_stricter or (rule.replacement == AFTER and flight.method != flights.DELETE):
+        return Blocker("NotDue", machine.title, f"Rule {flight.rule} has changed since it took this node")
     return windows.closed(rule.window, f"rule {rule.name}", machine.title, fleet.now)
 
 

@@ -34,7 +34,7 @@ class Shrinking:
         candidates = [one for one in sizes.staying(self._fleet, pool) if one.uid not in self._fleet.ledger[FLIGHTS]]
         why = f"Pool {pool} has replicas: {self._fleet.pool_state(pool).replicas}"
         unlaunched = sorted(
-            filter(_is_unlaunched, candidates), key=lambda one: (launches.is_taken_on(one.claim or {}), one.name)
+            filter(self._is_unlaunched, candidates), key=lambda one: (launches.is_taken_on(one.claim or {}), one.name)
         )
         unlaunched = unlaunched[:surplus]
         for machine in unlaunched:
@@ -56,7 +56,7 @@ class Shrinking:
                 )
         if surplus > len(unlaunched):
             self._of_machines(
-                pool, [one for one in candidates if not _is_unlaunched(one)], surplus - len(unlaunched), hold, why
+                pool, [one for one in candidates if not self._is_unlaunched(one)], surplus - len(unlaunched), hold, why
             )
 
     def _of_machines(self, pool: str, candidates: list[Machine], surplus: int, hold: Blocker | None, why: str) -> None:
@@ -94,6 +94,13 @@ class Shrinking:
                 self.chosen.append((machine, flight, why))
                 turn = f"{flight.name} goes first"
 
+    def _is_unlaunched(self, machine: Machine) -> bool:
+        claim = machine.claim or {}
+        has_a_machine = (
+            machine.provider_id or launches.is_adopted(claim) or deletions.shared_machine(self._fleet, claim)
+        )
+        return not (has_a_machine or machine.is_protected)
+
     def _against(self, machine: Machine) -> list[Blocker]:
         queue = self._queue
         shared = None if machine.node else deletions.shared_machine(self._fleet, machine.claim or {})
@@ -118,7 +125,3 @@ class Shrinking:
             self._plan.waiting.append(held(machine.claim_subject, causes, until=optional_time(causes[0].until)))
         if self._options.list_due:
             self.due.append(self._queue.as_due(machine, f"the scale-down of pool {machine.node_pool}", causes))
-
-
-def _is_unlaunched(machine: Machine) -> bool:
-    return not (machine.provider_id or launches.is_adopted(machine.claim or {}) or machine.is_protected)

@@ -36,8 +36,10 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
     pools = _pools_to_keep(result, fleet, control, options)
     for name in fleet.ledger[KEPT]:
         # The entry of a pool that is missing is how we know it when it is created again.
-        is_given_up = fleet.pool(name) or not fleet.by_pool.get(name)
-        if options.selection.admits((), name) and (not options.enabled or (name not in pools and is_given_up)):
+        pool = fleet.pool(name)
+        is_missing = pool is None or objects.is_deleting(pool)
+        is_given_up = not fleet.by_pool.get(name) if is_missing else not (options.enabled and name in pools)
+        if is_given_up and options.selection.admits((), name):
             fleet.ledger.drop(KEPT, name)
     if not options.enabled:
         _warn_of_sizes(result, fleet, pools)
@@ -102,22 +104,18 @@ def _keep(result: Plan, fleet: Fleet, shrinking: Shrinking, name: str, pool: Obj
     kept = fleet.ledger[KEPT].get(name, Kept(objects.uid(pool)))
     staying, target = sizes.staying(fleet, name), _target(fleet, name)
     surplus = len([machine for machine in staying if not _is_about_to_go(fleet, machine)]) - target
-    hold = None
-    if surplus <= 0 or pool["metadata"].get("generation", 1) > 1:
-        kept = kept._replace(pool_uid=objects.uid(pool))
+    if surplus <= 0 or kept.doubted not in (None, state.replicas):
+        kept = kept._replace(pool_uid=objects.uid(pool), doubted=None)
     elif kept.pool_uid != objects.uid(pool):
-        message = (
-            f"Pool {name} was created again with fewer replicas. If that is meant, scale it to another size and back"
-        )
-        hold = Blocker("PoolRecreated", f"NodePool/{name}", message)
+        kept = kept._replace(doubted=state.replicas)
+    fleet.ledger.put(KEPT, name, kept)
     if pause := fleet.pauses.over(name):
-        fleet.ledger.put(KEPT, name, kept)
         if len(staying) != target:
             result.waiting.append(Waiting(subject, "Paused", pause.explain(fleet.now)))
     else:
         growth.grow(result, fleet, state, pool, kept, target - len(staying))
         if surplus > 0:
-            shrinking.shrink(name, surplus, hold)
+            shrinking.shrink(name, surplus, sizes.recreated(fleet, name))
     ready = len([machine for machine in staying if machine.initialized and machine.ready])
     result.returned["node_pools"].append(
         {"name": name, "replicas": state.replicas, "claims": len(staying), "ready": ready}

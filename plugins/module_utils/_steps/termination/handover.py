@@ -98,7 +98,7 @@ class Handover:
             if record.uid in options.terminated or record.is_off:
                 failures = 0 if record.reason in _NO_FAULT_OF_THE_HOST else record.failures + 1
                 rack[host] = Host(attempts=attempts, failures=failures)
-            elif options.selection._replace(names=None).admits((), record.pool):
+            elif not record.pool or options.selection._replace(names=None).admits((), record.pool):
                 self._hand_over_orphan(rack, host, record)
 
     def _hand_over_orphan(self, rack: Rack, host: str, record: Host) -> None:
@@ -129,6 +129,9 @@ class Handover:
             )
             if host is None and not (departure.provider_id or departure.nodes):
                 self._release(departure, "NotLaunched", "It never had a server")
+                return
+            if host and not (departure.provider_id or departure.nodes) and rack.is_stood_for(host):
+                self._release(departure, "NodeHasJoined", f"A Node runs on its server {host}, which is left on")
                 return
             if host is None:
                 message = (
