@@ -61,7 +61,7 @@ class ActionModule(PassAction):
         is_last = set(raw["ansible_play_hosts"][-1:]) <= set(batch)
         if stage == "end" and (is_last or state.halt):
             shelf.clear()
-            return {"changed": False} if current.check_mode else _ending(rounds, state)
+            return {"changed": False} if current.check_mode else _ending(rounds, state, batch)
         return {"changed": rounds.changed, **result}
 
     def _first_look(self, current: Pass) -> State:
@@ -78,6 +78,8 @@ class ActionModule(PassAction):
         files: dict[str, str] = {}
         for host in map(str, current.variables.raw["ansible_play_hosts"]):
             variables = self._variables_of(play, host)
+            if slips := mistakes.of_names(variables, mistakes.OF_A_MAINTENANCE):
+                raise Failure(f"On {host}: {' '.join(slips)}")
             if Settings(variables).connection() != connection:
                 raise Failure(
                     f"{host} and {current.host} have different karpenter_* connection "
@@ -104,10 +106,12 @@ class ActionModule(PassAction):
         return Variables(self._templar.copy_with_new_env(available_variables=raw), raw)
 
 
-def _ending(rounds: Rounds, state: State) -> Object:
+def _ending(rounds: Rounds, state: State, batch: list[str]) -> Object:
     lines, has_failed = rounds.summary(), bool(state.failed or state.halt)
     for line in lines:
         say(line)
     unreached = list(filter(state.is_open, state.nodes))
     result = {"done": state.done, "failed_hosts": list(state.failed), "not_reached": unreached}
-    return {"changed": False, "failed": has_failed, "msg": " ".join(lines), **result}
+    # With serial, a host that failed can be in an earlier batch. One of this batch must then fail the run for it.
+    blamed = ([host for host in batch if host not in state.done] or batch[:1]) if has_failed else []
+    return {"changed": False, "blamed": blamed, "msg": " ".join(lines), **result}

@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 from ..module_utils._ansible.execution import Execution, refused
-from ..module_utils._common.errors import Failure, InvalidOption
+from ..module_utils._common.errors import Failure
 from ..module_utils._kubernetes.objects import Object
 from ..module_utils._report.account import Account
 from ..module_utils._steps.catalog import STEPS
@@ -72,10 +72,7 @@ def _has_instances(current: Pass, options: Object) -> bool:
 def _in_role(current: Pass, module: str, options: Object) -> Execution:
     if module == _EC2:
         return Execution(current.runner.run_module(module, options), Account())
-    if module == "launch" and options.get("hosts") == {}:
-        group = current.variables["machines_hosts"]
-        problem = (
-            "is empty" if group in current.variables.raw["groups"] else "does not exist. Give the inventory with -i"
-        )
-        return refused(InvalidOption("machines_hosts", f"the inventory group {group} {problem}."))
+    needs_servers = module == "launch" or (module == "scaling" and options["enabled"])
+    if needs_servers and (lack := current.lack_of_servers()):
+        return refused(lack)
     return current.run(STEPS[module], options)

@@ -44,6 +44,11 @@ failed_hosts:
   returned: at the same time
   type: list
   elements: str
+blamed:
+  description: The hosts on which the role fails the play.
+  returned: at the same time
+  type: list
+  elements: str
 not_reached:
   description: Those that were not started.
   returned: at the same time

@@ -142,7 +142,7 @@ def test_names_the_cause_of_bad_credentials_and_never_shows_them(homeless, attem
         ({"kubeconfig": [SECRET]}, "not a valid kubeconfig"),
         (
             {"kubeconfig": str(homeless.kubeconfig), "context": "prod"},
-            "no context 'prod'. Set context to one of: sandbox",
+            "no context 'prod'. Set karpenter_context, or the option context, to one of: sandbox",
         ),
         ({"kubeconfig": homeless.kubeconfig_for(exec_user("raise SystemExit('log in first')"))}, "log in first"),
         (direct, "did not accept the credentials (401"),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -116,10 +117,22 @@ def test_a_failure_stops_the_run_and_the_next_run_takes_that_node_first(trouble,
     silent.update([] if tasks else ["n2"])
     output = command(*play(*tasks, maintenance_timeout="8s"), "--limit=n2,n3", status=2)
     assert ("Failed: n2: " in output, "Not reached: n3." in output, closed(controlled)) == (True, True, ["n2"])
+    assert re.search(r"^n2 .*failed=1", output, re.MULTILINE)
     silent.clear()
+    assert "Round 1 would take n2.\nRound 2 would take n1." in command(*play(), "--check", "--limit=n1,n2")
     assert "--limit n2" in command(*play(), "--limit=n1", status=2)
     command(*play(), "--limit=n1,n2")
     assert (play.done()[-2:], closed(controlled)) == (["n2", "n1"], [])
+
+
+def test_two_hosts_that_fail_together_can_be_mended_one_by_one(controlled, silent, play, command):
+    controlled.delete("Deployment", "shop")
+    output = command(*play(fail_on("n2"), fail_on("n3"), maintenance_max_in_flight=3), status=2)
+    assert "run again with --limit n2,n3" in output
+    assert re.findall(r"^(n.) .*failed=1", output, re.MULTILINE) == ["n2", "n3"]
+    for host in ("n2", "n3"):
+        command(*play(), f"--limit={host}")
+    assert (play.done(), closed(controlled)) == (NODES, [])
 
 
 def test_a_run_that_is_killed_is_explained_by_status_and_finished_by_the_next(
@@ -184,6 +197,7 @@ def test_a_host_that_cannot_be_reached_keeps_its_place_and_stops_the_run(control
     ("variables", "complaint"),
     [
         ({"hosts": {"n1": {}, "stranger": {}}}, "no Node is called stranger"),
+        ({"hosts": {"n1": {}, "n2": {"maintenance_nod": "n3"}}}, "Did you mean maintenance_node?"),
         ({"maintenance_tasks": "nowhere.yml"}, "There is no task file at"),
         ({"maintenance_window": {"schedule": "0 25 * * *", "duration": "1h"}}, "Invalid maintenance_window"),
     ],

@@ -231,6 +231,23 @@ def test_files_run_side_by_side_and_a_server_that_cannot_be_reached_fails_alone(
 def test_under_a_limit_the_files_still_run_and_a_missing_group_is_named(cluster, rack, playbook):
     metal = rack(2)
     cluster.create(servers.pool(2))
-    assert "group rak does not exist" in playbook("reconcile", "-i", metal.inventory, machines_hosts="rak", status=2)
-    playbook("reconcile", "-i", metal.inventory, "--limit", "localhost,rack")
+    assert "group rak does not exist. The groups are rack" in playbook(
+        "reconcile", "-i", metal.inventory, machines_hosts="rak", status=2
+    )
+    assert cluster.names("NodeClaim") == []
+    assert "ansible://server-1" in playbook("reconcile", "-i", metal.inventory, "--limit", "localhost,rack")
     assert metal.running() == metal.names
+
+
+@pytest.mark.parametrize(
+    ("inventory", "complaint"),
+    [
+        ("[rack]\ns1 machine_node_pool=gpu\n[all:vars]\nmachines_hosts=rack", "Did you mean machine_node_pools?"),
+        ("[rack]\ns1 machines_node_pools=gpu\n[all:vars]\nmachines_hosts=rack", "use machine_node_pools"),
+        ("[rack]\ns1\n[rack:vars]\nmachines_hosts=rack", "Put it under the group all"),
+    ],
+)
+def test_a_slip_in_the_servers_inventory_stops_the_run(inventory, complaint, proxy, playbook, tmp_path):
+    (tmp_path / "hosts.ini").write_text(inventory)
+    assert complaint in playbook("reconcile", "-i", "hosts.ini", status=2)
+    assert proxy.calls == []

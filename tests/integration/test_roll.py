@@ -55,6 +55,9 @@ def test_a_bad_image_takes_one_node_and_the_same_roll_goes_on_once_it_is_mended(
     output = playbook("roll", roll_node_pools="web", roll_timeout="8s", status=2)
     assert "RollStalled on node-a: Deployment default/shop has 2 of 3 pods Ready" in output
     assert old_ones(controlled) == ["b", "c"]
+    preview = playbook("roll", "--check", roll_node_pools="web", karpenter_accept="nod-a")
+    for expected in ("would go on with the roll", "In flight already: node-a", "is called: nod-a"):
+        assert expected in preview
     karpenter.new_labels = {}
     controlled.patch("Node", "node-new-1", {"metadata": {"labels": dict.fromkeys(BAD_IMAGE)}})
     eventually(lambda: controlled.kubelets.release("") or len(serving_pods(controlled, "shop")) == 3)
@@ -75,6 +78,7 @@ def test_a_pause_ends_it_with_a_failure_and_a_closed_window_with_success(control
     assert "The rest wait for a window" in playbook("roll", retirement_rules=json.dumps(rules))
     engine("pause", reason="INC-42")
     assert "INC-42" in playbook("roll", roll_node_pools="web", status=2)
+    assert "roll web" not in controlled.ledger("rolls")
     assert (old_ones(controlled), has_no_marks(controlled)) == (OLD, True)
 
 

@@ -25,6 +25,7 @@ def test_a_plan_shows_what_must_wait_and_the_apply_takes_nothing_else(cluster, p
     [mirrored] = [change for change in plan["changes"] if change["name"] == "a"]
     assert "NodeReady" in json.dumps(jsonpatch.apply_patch(claim, mirrored["patch"]))
 
+    assert "this run has no retirement_rules" in playbook("reconcile", "--check", karpenter_approved_plan="plan.json")
     cluster.create(b.pod("job", "a", protected="true"), b.overdue("late", pool="web"))
     apply = {"karpenter_approved_plan": "plan.json", "report_json_path": "pass.json", "lifecycle_ttl": "15m"}
     playbook("reconcile", retirement_rules=json.dumps([MONTHLY]), **apply)

@@ -22,7 +22,7 @@ def change_image(cluster, image):
 
 
 def scale(cluster, replicas):
-    cluster.patch("NodePool", POOL, {"spec": {"replicas": replicas}})
+    cluster.kubectl("scale", "nodepool", POOL, f"--replicas={replicas}")
 
 
 class Servers:

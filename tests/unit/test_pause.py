@@ -215,3 +215,9 @@ def test_a_taint_that_was_not_confirmed_before_a_pause_is_taken_back():
     world.add(b.pool(annotations={PAUSED: "true"}))
     plan = world.run("disruption_taint", names=["a"])
     assert (plan.returned["tainted"], world.tainted(), waiting(plan)) == ([], [], {"node-a": "Paused"})
+
+
+def test_status_blames_the_pause_for_the_annotation_that_it_has_put_on():
+    world = with_karpenter(b.pool(), served("a"))
+    world.run("pause")
+    assert world.result("node_info")["verdicts"][0]["message"] == "1 blocked by the pause"

@@ -47,7 +47,9 @@ class Kubeconfig:
         if not name or name not in contexts:
             problem = f"has no context {shown(name)}" if name else "has no current context"
             choices = some(sorted(contexts), 20) or "(it has none)"
-            raise Failure(f"{self.description} {problem}. Set context to one of: {choices}.")
+            raise Failure(
+                f"{self.description} {problem}. Set karpenter_context, or the option context, to one of: {choices}."
+            )
         return contexts[name]
 
     def entry(self, kind: str, name: str) -> Entry | None:

@@ -104,7 +104,16 @@ class Watch:
 
 def preview_lines(look: Object) -> list[str]:
     due = look.get("due", ())
-    lines = [f"{whereabouts(look)} The roll would replace {counted(len(due), 'node')}, in this order:"]
+    planned = {entry["name"] for entry in due}
+    roll, lines = look["roll"], [whereabouts(look)]
+    if roll["is_resumed"]:
+        lines.append(
+            f"It would go on with the roll that began at {spoken_time(_time(roll['began']), _time(roll['now']))}."
+        )
+    lines += (
+        f"In flight already: {flight_line(one)}" for one in _own_flights(look) if one["node_claim"] not in planned
+    )
+    lines.append(f"The roll would replace {counted(len(due), 'node')}, in this order:")
     return (
         lines
         + [f"{number}. {due_line(entry)}" for number, entry in enumerate(due, start=1)]

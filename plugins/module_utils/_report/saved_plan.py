@@ -44,6 +44,7 @@ class Approved(NamedTuple):
     server: str
     created: datetime
     uids: list[str]
+    has_rules: bool
 
     @classmethod
     def parse(cls, content: bytes) -> Approved:
@@ -65,7 +66,8 @@ class Approved(NamedTuple):
         )
         if not all(isinstance(one.get("uid"), str) and len(one["uid"].split()) == 1 for one in taken):
             raise ValueError("it is damaged: a machine in it has no uid")
-        return cls(stored["server"], created, sorted({one["uid"] for one in taken}))
+        has_rules = any(str(one.get("cause")).startswith("rule ") for one in taken)
+        return cls(stored["server"], created, sorted({one["uid"] for one in taken}), has_rules)
 
     def check(self, server: str, now: datetime, max_age: timedelta) -> None:
         """Raises ValueError, with the cause."""

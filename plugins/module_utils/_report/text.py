@@ -11,6 +11,7 @@ from .wording import headline, label, pause_lines, standing_lines, whereabouts
 
 _MOST_EXPLAINED = 3
 _WIDEST = 400
+_ABOUT_A_SERVER = ("Launched", "Terminated")
 _SELF_EXPLANATORY = ("marked_healthy", "noted_timeout", "started", "finalizer_added", "handed_over", "evicted")
 
 
@@ -47,13 +48,15 @@ def _is_quiet(step: Object) -> bool:
 
 def _changes(step: Object, *, check_mode: bool) -> Iterator[str]:
     for (action, reason), count in _summed(step["totals"], "action", "reason").items():
-        # These are all among the waiting ones, which say why.
-        if action != "marked_waiting":
-            names = [
-                _name(entry) for entry in step["changes"] if (entry["action"], entry["reason"]) == (action, reason)
-            ]
+        entries = [entry for entry in step["changes"] if (entry["action"], entry["reason"]) == (action, reason)]
+        lead = label(action, check_mode=check_mode)
+        if reason in _ABOUT_A_SERVER and entries:
+            told = [f"{_name(entry)} - {entry['message']}" for entry in entries]
+            yield f"{lead}: {some(told, _MOST_EXPLAINED, total=count, separator='; ')}"
+        # Those that were marked are all among the waiting ones, which say why.
+        elif action != "marked_waiting":
             why = "" if reason.lower() == action or action in _SELF_EXPLANATORY else f" ({reason})"
-            yield f"{label(action, check_mode=check_mode)}{why}: {some(names, total=count) if names else count}"
+            yield f"{lead}{why}: {some(list(map(_name, entries)), total=count) if entries else count}"
 
 
 def _waiting(step: Object) -> Iterator[str]:

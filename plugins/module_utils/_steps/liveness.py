@@ -29,7 +29,7 @@ DELETED = Action("deleted", "deleted {}", "would delete {}")
 
 TTL_ARGUMENTS: dict[str, Object] = {"ttl": {"type": "str"}, "pool_ttls": {"type": "dict"}}
 _TIME_IS_UP = {"ttl_left": 0}
-_UNTRIED = "AwaitingLaunch", "The role machines has yet to try to launch it"
+_UNTRIED = "AwaitingLaunch", "The role machines has not run the launch file for it yet"
 
 
 class Options(NamedTuple):

@@ -48,7 +48,9 @@ class Options(NamedTuple):
         if not (pools or given):
             raise Failure("There is nothing to roll. Give roll_node_pools, or retirement_rules.")
         if keys and not pools:
-            raise InvalidOption(min(keys), "it goes with roll_node_pools. Give each of your rules its own key.")
+            raise InvalidOption(
+                min(keys), f"it goes with roll_node_pools. Give each of your rules the key {min(keys)}."
+            )
         if pools:
             given = (_rule_for(pools, keys),)
         owner = shortened("roll " + ",".join(sorted(rule.name.removeprefix("roll-") for rule in given)), 200)
@@ -70,6 +72,8 @@ def _rule_for(pools: frozenset[str], keys: Object) -> rules.Rule:
         )
     except InvalidOption as error:
         raise InvalidOption(error.option.rpartition(".")[2], error.problem) from None
+    if not rule.max_in_flight.amount:
+        raise InvalidOption("max_in_flight", "with 0, no node could be taken.")
     return rule._replace(name=shortened(name, 200), label="roll")
 
 
@@ -79,7 +83,11 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
     roll = fleet.ledger[ROLLS].get(own.flight_owner)
     if options.ending:
         look = Round(fleet, own._replace(rules=()))
-        if options.ending == COMPLETE:
+        has_taken_any = any(
+            one.owner == own.flight_owner and one.has_left for one in fleet.ledger.edited(flights.FLIGHTS).values()
+        )
+        # One that has replaced nothing leaves nothing to go on with, and its date would spare later nodes.
+        if options.ending == COMPLETE or not (has_taken_any or (roll and roll.done)):
             fleet.ledger.drop(ROLLS, own.flight_owner)
         return look.finish()
     if roll is None or roll.is_forgotten(fleet.now):

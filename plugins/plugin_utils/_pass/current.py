@@ -13,6 +13,7 @@ from ...module_utils._ansible.execution import Circumstances, Execution
 from ...module_utils._common import parsing
 from ...module_utils._common.clock import EARLIEST, parse_time
 from ...module_utils._common.errors import Failure, InvalidOption
+from ...module_utils._common.prose import some
 from ...module_utils._engine.journal import Journal
 from ...module_utils._engine.step import Step
 from ...module_utils._kubernetes.objects import Object
@@ -99,11 +100,19 @@ class Pass:
     def begin(self, modules: list[str], *, only_warns: bool = False) -> list[str]:
         self.shelf.clear()
         warnings = self.check(modules, only_warns=only_warns)
-        if not only_warns:
-            self.approved_uids()
+        if only_warns:
+            warnings += [str(lack)] if (lack := self.lack_of_servers()) else []
+        elif self.approved_uids() and self.shelf.get("plan has rules") and not self._has_rules:
+            warnings.append(
+                "The plan has nodes that rules find due, and this run has no retirement_rules to take them."
+            )
         self.shelf.put("beginning", self.beginning._replace(warnings=warnings))
         self.shelf.put("checked", True)
         return warnings
+
+    @property
+    def _has_rules(self) -> bool:
+        return bool(self.variables["retirement_rules"] or self.variables["roll_node_pools"])
 
     def ensure_checked(self, module: str) -> None:
         """Every step of a role comes through here, so no choice of tags gets past the check."""
@@ -143,6 +152,8 @@ class Pass:
             shelf.put("contact", execution.contact)
         if self.check_mode and execution.account.has_written:
             journals.put("journal", memory.journal)
+        if warnings := execution.result.get("warnings"):
+            execution.result["warnings"] = [self.settings.in_our_words(step.name, str(text)) for text in warnings]
         if execution.result.get("failed"):
             execution.result["msg"] = self.settings.in_our_words(step.name, execution.result["msg"])
             execution.account.failure = self.settings.in_our_words(step.name, execution.account.failure)
@@ -214,6 +225,7 @@ class Pass:
             ) from None
         if self.is_our_task and self.has_an_end:
             self._of_connection(connection).put(("approved", path), plan.uids)
+            self.shelf.put("plan has rules", plan.has_rules)
         return plan.uids
 
     def servers(self) -> dict[str, list[str] | None] | None:
@@ -230,6 +242,15 @@ class Pass:
             }
             self.shelf.put("servers", servers)
         return servers
+
+    def lack_of_servers(self) -> InvalidOption | None:
+        if self.servers() != {}:
+            return None
+        group, groups = self.variables["machines_hosts"], self.variables.raw["groups"]
+        others = sorted(name for name in groups if name not in ("all", "ungrouped") and not name.startswith("_"))
+        cure = f"The groups are {some(others, 10)}" if others else "Give the inventory with -i"
+        problem = "is empty" if group in groups else f"does not exist. {cure}"
+        return InvalidOption("machines_hosts", f"the inventory group {group} {problem}.")
 
     def _of_connection(self, options: Object) -> Shelf:
         """A play can use a role again with other variables. Only their hash names the folder."""

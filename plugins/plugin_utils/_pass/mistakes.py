@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Collection, Iterator, Mapping
 from difflib import get_close_matches
+from functools import cache
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
@@ -31,6 +32,8 @@ _QUOTE_IT = "Quote it inside the argument, as in -e \"name='a, b'\"."
 _LOCAL_HOSTS = ("localhost", "127.0.0.1", "::1")
 _DEFAULT_INVENTORY = "/etc/ansible/hosts"
 _NAMING = [f"karpenter_{option}" for option in NAMING_OPTIONS]
+_OF_A_SERVER = "machine_node_pools"
+_OF_STEPS = tuple(f"{role}_" for role in schema.ROLE_OF.values())
 _RULE_KEYS = ("min_nodes", "max_in_flight", "window")
 
 
@@ -39,15 +42,24 @@ def find(variables: Variables, prefixes: tuple[str, ...], *, is_our_play: bool) 
     found = [*_cut_values(variables), *_missing_inventory(variables)]
     if variables["karpenter_strict"] is False:
         return found
-    own = set(variables["karpenter_own_variables"] or ())
-    names = {name for name in variables.raw if name not in own and not _is_a_result(variables.raw[name])}
-    found += filter(None, (_unknown(name, prefixes) for name in sorted(names - VARIABLES.keys())))
+    names = _names(variables)
+    found += of_names(variables, prefixes)
     found += _unused_inventory(variables)
     if prefixes == OF_A_PASS:
-        found += _lost_indents(variables, names)
+        found += [*_lost_indents(variables, names), *_of_servers(variables)]
     if is_our_play:
-        found += [*_misspelt_tags(variables), *_unheeded(variables, names)]
+        found += [*_misspelt_tags(variables), *_unheeded(variables, names), *_on_other_hosts(variables)]
     return found
+
+
+def of_names(variables: Variables, prefixes: tuple[str, ...]) -> list[str]:
+    unknown = [] if variables["karpenter_strict"] is False else sorted(_names(variables) - VARIABLES.keys())
+    return list(filter(None, (_unknown(name, prefixes) for name in unknown)))
+
+
+def _names(variables: Variables) -> set[str]:
+    own = set(variables["karpenter_own_variables"] or ())
+    return {name for name in variables.raw if name not in own and not _is_a_result(variables.raw[name])}
 
 
 def _is_a_result(value: object) -> bool:
@@ -72,6 +84,7 @@ def _missing_inventory(variables: Variables) -> Iterator[str]:
             yield f"The inventory {source} does not exist, so the run would act on the default cluster."
 
 
+@cache
 def _unknown(name: str, prefixes: tuple[str, ...]) -> str | None:
     if name.startswith(("_", "ansible_")):
         return None
@@ -156,3 +169,29 @@ def _unused_inventory(variables: Variables) -> Iterator[str]:
             "karpenter_clusters is not set, so they are "
             "ignored and the run acts on the default cluster. Give their group with -e karpenter_clusters=GROUP."
         )
+
+
+def _of_servers(variables: Variables) -> Iterator[str]:
+    raw, own = variables.raw, variables["karpenter_own_variables"] or ()
+    servers = raw.get("groups", {}).get(variables["machines_hosts"], ())
+    theirs = {name for host in servers for name in raw["hostvars"].raw_get(host)}
+    for name in sorted(theirs - {_OF_A_SERVER, *VARIABLES, *own}):
+        if _meant_by(name, [_OF_A_SERVER], _NEAR_MISS):
+            yield f"A server has the variable {name}. Did you mean {_OF_A_SERVER}?"
+
+
+def _on_other_hosts(variables: Variables) -> Iterator[str]:
+    """A pass reads the variables of its own host, and none from the group of the servers."""
+    raw = variables.raw
+    if raw.get("inventory_hostname") not in _LOCAL_HOSTS or variables["karpenter_clusters"] is not None:
+        return
+    ours = raw["hostvars"].raw_get(raw["inventory_hostname"])
+    names = [name for name in VARIABLES if name.startswith(_OF_STEPS)]
+    servers = set(raw["groups"].get(variables["machines_hosts"], ()))
+    for host in raw["groups"]["all"]:
+        theirs = raw["hostvars"].raw_get(host)
+        differing = [name for name in names if name in theirs and theirs[name] != ours.get(name)]
+        if stray := [name for name in differing if name not in ours or host in servers]:
+            hint = f" To limit a server to some pools, use {_OF_A_SERVER}." if stray == ["machines_node_pools"] else ""
+            yield f"The host {host} has {some(stray)}, which has no effect there. Put it under the group all.{hint}"
+            return

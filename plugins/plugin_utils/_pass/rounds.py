@@ -69,26 +69,30 @@ class Rounds:
         if state.halt or not hosts:
             return []
         survey, host_of = self.survey(hosts), {state.nodes[host]: host for host in hosts}
-        abandoned = [
-            place for place in survey["places"] if place["owner"] != state.owner and (place["failure"] or self._force)
-        ]
-        if elsewhere := [place for place in abandoned if place["node"] not in host_of]:
-            state.halt = self._why_not_yet(elsewhere[0])
-            return []
+        abandoned = self._abandoned(survey)
+        if first := [host_of[place["node"]] for place in abandoned if place["node"] in host_of]:
+            state.awaited = first
+            return [first]
         if abandoned:
-            state.awaited = [host_of[place["node"]] for place in abandoned]
-            return [state.awaited]
+            state.halt = self._why_not_yet(abandoned)
+            return []
         rounds = [[host_of[node] for node in nodes if host_of[node] not in state.tried] for nodes in survey["rounds"]]
         state.awaited = [] if any(rounds) else hosts
         return list(filter(None, rounds)) or [hosts]
 
     def preview(self, batch: list[str]) -> None:
         survey = self.survey(batch)
-        for number, nodes in enumerate(survey["rounds"], start=1):
+        abandoned = self._abandoned(survey)
+        first = [place["node"] for place in abandoned if place["node"] in survey["holds"]]
+        if len(first) < len(abandoned):
+            say(f"{self._why_not_yet(abandoned)}.")
+        later = [[node for node in nodes if node not in first] for nodes in survey["rounds"]]
+        for number, nodes in enumerate(filter(None, [first, *later]), start=1):
             say(f"Round {number} would take {', '.join(nodes)}.")
         for node, holds in survey["holds"].items():
             for hold in holds:
-                say(f"{node} would wait ({hold['reason']}): {hold['message']}.")
+                if node not in first and not (first and hold["reason"] == "MaxInFlight"):
+                    say(f"{node} would wait ({hold['reason']}): {hold['message']}.")
 
     def take(self, hosts: list[str]) -> list[str]:
         """Returns those whose Nodes are drained."""
@@ -132,15 +136,15 @@ class Rounds:
         outcomes = {host: "" if host in state.failed else self._outcomes.get(host, _NOT_FINISHED) for host in hosts}
         failures = {state.nodes[host]: failure for host, failure in outcomes.items() if failure}
         execution = self._run(STEP, hosts, RETURNED, failures=failures)
-        nodes = self._by_host(hosts, execution)
+        nodes, kept = self._by_host(hosts, execution), []
         for host in hosts:
             if host in nodes and nodes[host]["state"] == RETURNED:
                 state.done += [] if host in state.failed else [host]
                 continue
             state.failed[host] = nodes[host]["message"] if host in nodes else execution.result["msg"]
-            state.halt = (
-                state.halt or f"Node {state.nodes[host]} keeps its place. Mend it, and run again with --limit {host}"
-            )
+            kept.append(host)
+        if kept and not state.halt:
+            state.halt = f"Mend what has failed, and run again with --limit {','.join(kept)}"
         say(f"{len(state.done)} of {counted(len(state.nodes), 'host')} done.")
 
     def summary(self) -> list[str]:
@@ -161,13 +165,17 @@ class Rounds:
             STEP, hosts, RETURNED, failures={self._state.nodes[host]: self._state.halt for host in hosts}, force=False
         )
 
-    def _why_not_yet(self, place: Object) -> str:
-        host = next((host for host, node in self._state.nodes.items() if node == place["node"]), place["node"])
-        cause = f" ({place['failure']})" if place["failure"] else ""
-        return (
-            f"Node {place['node']} is still out from an earlier run{cause}, and "
-            f"goes first. Run again with --limit {host}"
-        )
+    def _abandoned(self, survey: Object) -> list[Object]:
+        """The places of other runs that this one may take over."""
+        others = (place for place in survey["places"] if place["owner"] != self._state.owner)
+        return [place for place in others if place["failure"] or self._force]
+
+    def _why_not_yet(self, places: list[Object]) -> str:
+        host_of = {node: host for host, node in self._state.nodes.items()}
+        hosts = ",".join(host_of.get(place["node"]) or place["node"] for place in places)
+        cause = f" ({places[0]['failure']})" if places[0]["failure"] else ""
+        nodes = some([place["node"] for place in places])
+        return f"An earlier run has left {nodes} out{cause}, which goes first. Run again with --limit {hosts}"
 
     def _by_host(self, hosts: list[str], execution: Execution) -> dict[str, Object]:
         if "nodes" not in execution.result or execution.account.failure:

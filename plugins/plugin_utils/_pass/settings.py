@@ -83,7 +83,7 @@ class Settings:
             for option, name in BINDINGS.get(module, {}).items()
             if option not in SHARED or self.variables.raw.get(name) is not None
         }
-        return re.sub(r"^Invalid (\w+)", lambda found: f"Invalid {names.get(found[1], found[1])}", message)
+        return re.sub(r"(?<=^Invalid )\w+|^\w+(?=: )", lambda found: names.get(found[0], found[0]), message)
 
     def _bound(self, bindings: Mapping[str, str]) -> Object:
         values = {option: self.variables[name] for option, name in bindings.items()}

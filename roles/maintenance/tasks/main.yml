@@ -12,3 +12,9 @@
     stage: end
   run_once: true
   register: maintenance_result
+
+- name: Fail the hosts that were not done
+  ansible.builtin.fail:
+    msg: "{{ maintenance_result.msg }}"
+  when: inventory_hostname in maintenance_result.blamed | default([])
+  any_errors_fatal: true

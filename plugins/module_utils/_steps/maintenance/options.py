@@ -54,9 +54,12 @@ class Options(NamedTuple):
     def parse(cls, params: Mapping[str, Any]) -> Options:
         if params["names"] is None and params["label_selectors"] is None:
             raise Failure("Refusing to run with no selection. Give names or label_selectors.")
-        given = entries.parse("window", params["window"], "maintenance_window")
-        if len(given) > 1:
-            raise InvalidOption("window", "give one window, with a schedule and a duration.")
+        text = params["window"]
+        given = (
+            entries.parse("window", text, "maintenance_window") if not isinstance(text, str) or ":" in text else None
+        )
+        if given is None or len(given) > 1:
+            raise InvalidOption("window", 'give one window, such as {schedule: "0 2 * * sat", duration: 4h}.')
         options = cls(
             Selection.parse(params),
             params["state"],

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from ..._common.clock import LATEST, spoken_time
 from ..._common.prose import some
-from ..._karpenter import blockers, deadlines, keys
+from ..._karpenter import blockers, deadlines, holders, keys
 from ..._karpenter.blockers import Blocker
 from ..._karpenter.fleet import Fleet
 from ..._karpenter.machine import Machine
@@ -74,6 +74,8 @@ class Disruption:
             return None
         first = found[0]
         culprit = first.object if first.reason in ("PodDisruptionBudget", "NodePoolNotFound") else first.reason
+        if first.reason == "NodeDoNotDisrupt" and holders.of(machine.node or {}) == {holders.PAUSE}:
+            culprit = "the pause"
         message = some([blocker.message for blocker in found], 3, separator="; ")
         ends = [blocker.until for blocker in found if blocker.until]
         until = max(ends) if len(ends) == len(found) else None

@@ -199,14 +199,19 @@ class Queue:
             return self._landed(self._unless_accepted(flight._replace(has_left=True)))
         return Status(flight, flights.STARTING, "It is about to be held")
 
+    def _is_accepted(self, flight: Flight) -> bool:
+        return not self._authority.accept.isdisjoint((flight.claim, flight.node))
+
     def _unless_accepted(self, flight: Flight) -> Flight:
-        if self._authority.accept.isdisjoint((flight.claim, flight.node)):
-            return flight
-        return flight._replace(workloads=(), soak=timedelta(0))
+        return flight._replace(workloads=(), soak=timedelta(0)) if self._is_accepted(flight) else flight
 
     def _landed(self, flight: Flight) -> Status:
         status = self._recovery.after_landing(flight)
-        return self._freed(flight, "WorkloadsWhole", status.message) if status.stage == flights.DONE else status
+        if status.stage != flights.DONE:
+            return status
+        if self._is_accepted(flight):
+            return self._freed(flight, "Accepted", "Its workloads are no longer waited for")
+        return self._freed(flight, "WorkloadsWhole", status.message)
 
     def _freed(self, flight: Flight, reason: str, message: str) -> Status:
         self._ledger.note(Change(flight.subject, terms.FINISHED, reason, message, ()))

@@ -36,7 +36,7 @@ class Replacements:
                 cause = f" ({stage.reason}: {shortened(stage.message, _LONGEST_QUOTE)})" if stage.message else ""
                 offer = ". If no server is free, use replacement: after" if not machine.provider_id else ""
                 return f"Its replacement {machine.claim_name} is not {stage.type} yet{cause}{offer}"
-        return "It waits for scaling to add a claim"
+        return "It waits for a pass of reconcile to add a claim"
 
     def of_karpenter(self, machine: Machine, flight: Flight, *, quote: bool) -> str:
         if machine.is_taken_by_karpenter:

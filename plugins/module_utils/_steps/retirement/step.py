@@ -60,6 +60,7 @@ class Round:
             warn_of_unknown_pools(
                 fleet, plan, f"{rule.label}.node_pools", rule.selection.node_pools or (), read_only=only_reads
             )
+        _warn_of_unknown_names(fleet, plan, options.accept)
         plan.examined = {machine.claim_subject.key for machine in self.selected}
         control = Control(fleet, plan, options.control, only_reads=only_reads)
         authority = Authority(plan.examined, self._owns, partial(_veto, fleet, options), options.accept)
@@ -123,6 +124,14 @@ def plan(snapshot: Snapshot, options: Options) -> Plan:
     if fleet.ledger.problem:
         return Plan(warnings={str(fleet.ledger.problem): []}, returned={"rules": [], "in_flight": []})
     return result
+
+
+def _warn_of_unknown_names(fleet: Fleet, plan: Plan, accept: frozenset[str]) -> None:
+    if accept and not fleet.snapshot.progress.attempted:
+        known = {name for machine in fleet.machines for name in (machine.node_name, machine.claim_name)}
+        known |= {name for flight in fleet.ledger[flights.FLIGHTS].values() for name in (flight.node, flight.claim)}
+        if unknown := accept - known:
+            plan.warn("accept: nothing that is here or in flight is called", *sorted(unknown))
 
 
 def _veto(fleet: Fleet, options: Options, machine: Machine, flight: Flight) -> Blocker | None:

@@ -84,7 +84,9 @@ def _pools_to_keep(result: Plan, fleet: Fleet, control: Control, options: Option
             if options.enabled:
                 result.warn("These pools have no spec.replicas, and so are not scaled", subject.name)
         elif controller := control.of_pool(pool) or _controller_of_a_claim(fleet, control, subject.name):
-            result.waiting += [Waiting(subject, *left_to(controller))] if options.enabled else []
+            reason, message = left_to(controller)
+            cure = "If its machines are yours, name Karpenter's classes in karpenter_controlled_node_classes"
+            result.waiting += [Waiting(subject, reason, f"{message}. {cure}")] if options.enabled else []
         elif options.enabled and not (isinstance(replicas, int) and 0 <= replicas <= _MOST_REPLICAS):
             result.errors[subject] = (
                 "LimitReached",
