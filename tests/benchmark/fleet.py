@@ -8,9 +8,9 @@ from ..sandbox import builders as b
 NODES_AN_APP = 10
 
 
-def machines(count, annotations=None):
+def machines(count, annotations=None, **pool_spec):
     """Claims whose Nodes have joined and are Ready: 30 labels and 25 images a Node."""
-    pool = b.pool("default", "10%", annotations=annotations)
+    pool = b.pool("default", "10%", annotations=annotations, **pool_spec)
     return [pool, *(obj for index in range(count) for obj in _machine(name_of(index), annotations))]
 
 

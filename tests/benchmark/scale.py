@@ -54,13 +54,12 @@ def measure(crds, sizes, repeats):
 def _one_size(crds, count, repeats):
     print(f"Building {count} nodes and {count * PODS_A_NODE} pods...", flush=True)
     with running_cluster(crds) as cluster:
-        cluster.create(fleet.machines(count))
+        cluster.create(fleet.machines(count, replicas=count))
         fleet.add_pods(cluster, count, PODS_A_NODE)
         busy = f"--check --diff -e disruption_node_pools=default -e report_json_path={cluster.folder}/pass.json"
         results = [_largest_result(cluster, "reconcile", busy)]
         runs = {"reconcile, all new": [run(cluster, *RECONCILE, expect=f"Initialized {count} NodeClaims")]}
         everything = (*RECONCILE, "-e", every_step_on(cluster.folder))
-        cluster.patch("NodePool", "default", {"spec": {"replicas": count}})
         run(cluster, *everything)
         runs["a quiet pass with every step on"] = [
             run(cluster, *everything, expect="changed=0") for _ in range(repeats)

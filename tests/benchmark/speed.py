@@ -26,7 +26,7 @@ def measure(crds, count, repeats):
         # The floor gets a twin, so that neither works on objects that the other has changed.
         with running_cluster(crds) as cluster, running_cluster(crds) as twin:
             for one in (cluster, twin):
-                one.create(fleet.machines(count))
+                one.create(fleet.machines(count, replicas=count))
             rounds.append(_one_round(cluster, twin, count))
         print(*(f"  {name}: {seconds:.2f} s" for name, seconds in rounds[-1].items()), sep="\n", flush=True)
     if count < TARGET_NODES:
@@ -56,7 +56,6 @@ def _one_round(cluster, twin, count):
     reconcile = ("ansible-playbook", "nodeops.karpenter.reconcile")
     listing = ("ansible-playbook", HERE / "list_with_k8s_info.yml")
     everything = (*reconcile, "-e", every_step_on(cluster.folder))
-    cluster.patch("NodePool", "default", {"spec": {"replicas": count}})
     run(cluster, *everything)
     # kubernetes.core caches API discovery on disk, so its first run is not a fair one.
     run(cluster, *listing)
