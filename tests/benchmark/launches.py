@@ -8,16 +8,24 @@ from . import fleet
 from .measure import Table, run
 
 FLEETS = (100, 1000)
+FEW, MANY = 1, 50
 
 
 def measure(crds):
     table = Table("Work", "Seconds", "Target")
     slow = _launch(crds, 0, 10, {"ansible.builtin.command": "sleep 20"})
     table.add("10 launch files of 20 s each", f"{slow:.1f}", "at most 60", met=slow <= 60)
-    small, large = (_launch(crds, size, 50, {"ansible.builtin.debug": {}}) for size in FLEETS)
-    table.add(f"50 launches in a fleet of {FLEETS[0]}", f"{small:.1f}", "none", met=None)
+    each = []
+    for size in FLEETS:
+        few, many = (_launch(crds, size, count, {"ansible.builtin.debug": {}}) for count in (FEW, MANY))
+        table.add(f"{FEW} and {MANY} launches in a fleet of {size}", f"{few:.1f} and {many:.1f}", "none", met=None)
+        # The difference leaves out the lists that a busy pass makes however few machines it launches.
+        each.append((many - few) / (MANY - FEW))
     table.add(
-        f"50 launches in a fleet of {FLEETS[1]}", f"{large:.1f}", "at most 1.5 times that", met=large <= 1.5 * small
+        "each further machine, in those fleets",
+        " and ".join(f"{seconds:.2f}" for seconds in each),
+        "at most 1.5 times as long",
+        met=each[1] <= 1.5 * each[0],
     )
     return table.show()
 

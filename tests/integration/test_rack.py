@@ -251,3 +251,17 @@ def test_a_slip_in_the_servers_inventory_stops_the_run(inventory, complaint, pro
     (tmp_path / "hosts.ini").write_text(inventory)
     assert complaint in playbook("reconcile", "-i", "hosts.ini", status=2)
     assert proxy.calls == []
+
+
+def test_more_machines_cost_no_more_lists_of_the_fleet(cluster, proxy, rack, playbook):
+    metal = rack(5)
+
+    def whole_lists(replicas):
+        cluster.clear()
+        cluster.create(servers.pool(replicas))
+        before = len(proxy.calls)
+        assert f"Recorded the launch of {replicas} " in playbook("reconcile", "-i", metal.inventory)
+        lists = [call for call in proxy.calls[before:] if call.lists("nodes") or call.lists("nodeclaims")]
+        return len([call for call in lists if "fieldSelector" not in call.query])
+
+    assert 0 < whole_lists(1) == whole_lists(5)
