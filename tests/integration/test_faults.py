@@ -6,11 +6,16 @@ import subprocess
 import sys
 import threading
 from collections import Counter
+from contextlib import closing
 from itertools import count, cycle
 
 import pytest
 
 from ansible_collections.nodeops.karpenter.plugins.module_utils._cluster import api, read
+from ansible_collections.nodeops.karpenter.plugins.module_utils._cluster.api import Api
+from ansible_collections.nodeops.karpenter.plugins.module_utils._common.clock import EARLIEST
+from ansible_collections.nodeops.karpenter.plugins.module_utils._karpenter import sources
+from ansible_collections.nodeops.karpenter.plugins.module_utils._kubernetes.sources import NODES
 
 from ..looks import conditions, verdict
 from ..sandbox import builders as b
@@ -234,3 +239,20 @@ def test_no_decision_changes_when_the_runners_clock_is_an_hour_off(hours, cluste
     assert {"old", "young"} & set(cluster.names("NodeClaim")) == {"young"}
     cluster.create(b.karpenter_lease(minutes_ago=20 if hours < 0 else 0))
     assert decide("node_info")["karpenter"] == ("down" if hours < 0 else "running")
+
+
+@pytest.mark.parametrize("source", [sources.NODE_CLAIMS, NODES], ids=lambda source: source.plural)
+def test_the_next_page_is_on_its_way_while_one_is_used_and_none_is_asked_for_twice(source, cluster, proxy, monkeypatch):
+    monkeypatch.setattr(read, "PAGE_SIZE", 1)
+    cluster.create(*map(b.running, "abcd"))
+
+    def name_of(obj):
+        name = obj["metadata"]["name"][-1]
+        if name == "b":
+            eventually(lambda: len(proxy.calls) == 3)
+        return name
+
+    source = source._replace(trim=name_of)
+    with closing(Api({})) as api:
+        assert read.list_each(api, [source], EARLIEST)[source].items == list("abcd")
+    assert len(proxy.calls) == 4

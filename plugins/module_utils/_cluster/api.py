@@ -6,7 +6,7 @@ import json
 import random
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
@@ -104,12 +104,17 @@ class Api:
         except ValueError:
             raise Failure(f"{self.server} sent no valid Date header. Check the proxy in front of it.") from None
 
-    def send(self, request: Request, tries: int = TRIES) -> Object:
+    def exchange(self, request: Request) -> Any:
+        """One try, with the reply as it came."""
+        return self._transport.exchange(request.method, request.path, request.headers, request.body)
+
+    def send(self, request: Request, tries: int = TRIES, exchange: Callable[[Request], Any] | None = None) -> Object:
         may_have_landed = False
         timeouts = 0
         for attempt in range(1, tries + 1):
             try:
-                return self._try(request, may_have_landed=may_have_landed)
+                response = (exchange or self.exchange)(request)
+                return self._decoded(request, response, may_have_landed=may_have_landed)
             except Transient as trouble:
                 if trouble.status != 429:
                     may_have_landed = True
@@ -124,8 +129,7 @@ class Api:
                 time.sleep(max(trouble.retry_after, _FIRST_DELAY * 2 ** (attempt - 1) * random.uniform(0.5, 1)))
         raise AssertionError("unreachable")
 
-    def _try(self, request: Request, *, may_have_landed: bool) -> Object:
-        response = self._transport.exchange(request.method, request.path, request.headers, request.body)
+    def _decoded(self, request: Request, response: Any, *, may_have_landed: bool) -> Object:
         if response.status < 300:
             self._date = response.headers.get("Date", "")
             reply = _json_object(response.data)

@@ -13,6 +13,7 @@ from .._engine.snapshot import Reading
 from .._kubernetes.objects import Object
 from .._kubernetes.sources import OWN_ACCESS, OWN_IDENTITY, Source
 from .api import Api, Request
+from .read_ahead import ReadAhead
 
 PAGE_SIZE = 500
 _RESTARTS = 3
@@ -93,16 +94,15 @@ def _pods_by_node(api: Api, sources: list[Source]) -> dict[Source, list[Any] | F
 
 
 def _items(api: Api, source: Source, page: Object) -> list[Any]:
-    """The server prepares each page while we trim the one before."""
     items: list[Any] = []
     with ThreadPoolExecutor(1) as worker:
+        ahead = ReadAhead(api, worker)
         while True:
-            token = page["metadata"].get("continue")
-            following = worker.submit(_page, api, source, token) if token else None
             items += map(source.trim, page.pop("items") or ())
-            if following is None:
+            token = page["metadata"].get("continue")
+            if not token:
                 return items
-            page = following.result()
+            page = _page(api, source, token, ahead)
 
 
 def _review(api: Api, source: Source) -> Object:
@@ -116,7 +116,7 @@ def _review(api: Api, source: Source) -> Object:
     return {"metadata": {}, "items": items}
 
 
-def _page(api: Api, source: Source, token: str = "") -> Object:
+def _page(api: Api, source: Source, token: str = "", ahead: ReadAhead | None = None) -> Object:
     if source.kind in (OWN_IDENTITY.kind, OWN_ACCESS.kind):
         return _review(api, source)
     query = {
@@ -135,7 +135,7 @@ def _page(api: Api, source: Source, token: str = "") -> Object:
         metadata_only=source.metadata_only,
     )
     try:
-        page = api.send(request)
+        page = api.send(request, exchange=ahead.exchange if ahead else None)
     except RequestFailed as error:
         if error.status == 410:
             raise _Expired(source.plural) from None
