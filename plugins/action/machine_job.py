@@ -24,7 +24,8 @@ class ActionModule(PassAction):
         stage, job, jobs = self._task.args["stage"], self._task.args.get("job"), Jobs(current)
         raw = current.variables.raw
         if stage == "queue":
-            return {"changed": False, **_host_for(current, job)}
+            # Ansible would leave a new host out under --limit.
+            return {"changed": False} if raw.get("ansible_limit") else self._add_host(_host_for(current, job))
         if stage == "close":
             jobs.close()
             return {"changed": False}
@@ -35,12 +36,25 @@ class ActionModule(PassAction):
             return {"changed": False, "again": jobs.succeed(step, uid, current.variables.value("machine_provider_id"))}
         return {"changed": False, "again": jobs.fail(step, uid, task_files.why_it_failed(raw))}
 
+    def _add_host(self, arguments: Object) -> Object:
+        """As a task of its own, add_host would run for only one cluster, and the free strategy refuses it."""
+        task = self._task.copy()
+        task.args = arguments
+        action = self._shared_loader_obj.action_loader.get(
+            "ansible.builtin.add_host",
+            task=task,
+            connection=self._connection,
+            play_context=self._play_context,
+            loader=self._loader,
+            templar=self._templar,
+            shared_loader_obj=self._shared_loader_obj,
+        )
+        return dict(action.run(task_vars={}))
+
 
 def _host_for(current: Pass, job: Object) -> Object:
-    """A host of its own, with the cluster's variables. Ansible would leave such a host out under --limit."""
+    """A host of its own, with the cluster's variables."""
     raw = current.variables.raw
-    if raw.get("ansible_limit"):
-        return {}
     reserved = {*get_reserved_names(), *_MAGIC}
     inherited = {
         name: value
@@ -57,7 +71,7 @@ def _host_for(current: Pass, job: Object) -> Object:
         "_karpenter_jobs": [job],
     }
     name = f"{job['step']}_{job['name']}" + (f"_of_{current.host}" if current.variables["karpenter_clusters"] else "")
-    return {"add_host": {"host_name": name, "groups": ["_karpenter_machines"], "host_vars": inherited | own}}
+    return inherited | own | {"name": name, "groupname": ["_karpenter_machines"]}
 
 
 def _is_ansibles(name: str) -> bool:

@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
 
 import pytest
 
@@ -189,7 +190,8 @@ def test_a_host_that_cannot_be_reached_keeps_its_place_and_stops_the_run(control
     refusing.chmod(0o755)
     hosts = {"n1": {"ansible_ssh_executable": str(refusing)}, "n2": {"ansible_connection": "local"}}
     ping = {"ansible.builtin.ping": {}}
-    output = command(*play(ping, hosts=hosts), status=4)
+    # Ansible 2.16 reports the failure that stopped the play, and later versions the unreachable host.
+    output = command(*play(ping, hosts=hosts), status=2 if version("ansible-core").startswith("2.16.") else 4)
     assert ("Not reached: n2." in output, play.done(), closed(controlled)) == (True, [], ["n1"])
 
 
