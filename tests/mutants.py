@@ -47,7 +47,7 @@ MUTANTS = [
     (
         "Lists are read to the end",
         "_cluster/read.py",
-        "if following is None:",
+        "if not token:",
         "if True:",
         f"{FAULTS} -k part_of_a_list",
     ),

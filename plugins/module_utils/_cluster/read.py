@@ -135,7 +135,7 @@ def _page(api: Api, source: Source, token: str = "", ahead: ReadAhead | None = N
         metadata_only=source.metadata_only,
     )
     try:
-        page = api.send(request, exchange=ahead.exchange if ahead else None)
+        page = (ahead or api).send(request)
     except RequestFailed as error:
         if error.status == 410:
             raise _Expired(source.plural) from None

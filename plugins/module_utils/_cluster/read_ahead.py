@@ -6,6 +6,7 @@ import re
 from concurrent.futures import Executor, Future
 from typing import Any
 
+from .._kubernetes.objects import Object
 from .api import Api, Request
 
 # A list's own metadata comes before its items, or for a custom resource after them.
@@ -21,7 +22,10 @@ class ReadAhead:
         self._worker = worker
         self._asked: dict[str, Future[Any]] = {}
 
-    def exchange(self, request: Request) -> Any:
+    def send(self, request: Request) -> Object:
+        return self._api.send(request, exchange=self._exchange)
+
+    def _exchange(self, request: Request) -> Any:
         asked = self._asked.pop(request.path, None)
         response = asked.result() if asked else self._api.exchange(request)
         if response.status == 200 and (found := _TOKEN.search(response.data[:_ENDS] + response.data[-_ENDS:])):
