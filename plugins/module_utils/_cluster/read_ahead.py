@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from concurrent.futures import Executor, Future
 from typing import Any
 
@@ -12,6 +13,7 @@ from .api import Api, Request
 # A list's own metadata comes before its items, or for a custom resource after them.
 _TOKEN = re.compile(rb'"metadata":\{(?:"resourceVersion":"\d+",)?"continue":"([\w-]+)"')
 _ENDS = 2000
+_SECONDS_TO_SEND = 0.003
 
 
 class ReadAhead:
@@ -31,4 +33,6 @@ class ReadAhead:
         if response.status == 200 and (found := _TOKEN.search(response.data[:_ENDS] + response.data[-_ENDS:])):
             following = request._replace(query={**request.query, "continue": found[1].decode()})
             self._asked = {following.path: self._worker.submit(self._api.exchange, following)}
+            # Decoding holds the interpreter's lock throughout, so the worker could not send until it is over.
+            time.sleep(_SECONDS_TO_SEND)
         return response
