@@ -44,9 +44,9 @@ def measure(crds, sizes, repeats):
     # Discovery, the ledger, the pools and the Lease, and the pages of the claims and of the Nodes.
     expected = [4 + 2 * math.ceil(count / PAGE) for count in sizes]
     requests = [small["requests"], large["requests"]]
-    table.add("requests in an idle pass", *requests, "", f"4, plus 2 for each {PAGE} nodes", met=requests == expected)
+    table.add("requests in a quiet pass", *requests, "", f"4, plus 2 for each {PAGE} nodes", met=requests == expected)
     table.add(
-        "writes in an idle pass", small["writes"], large["writes"], "", "0", met=not small["writes"] + large["writes"]
+        "writes in a quiet pass", small["writes"], large["writes"], "", "0", met=not small["writes"] + large["writes"]
     )
     return table.show()
 

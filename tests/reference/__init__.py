@@ -37,7 +37,12 @@ def files():
         described = [*_variables_under(f"The role `{role}`"), *_variables_under("For every playbook, role and module")]
         wanted = [(name, text) for name, text in described if name.startswith(role) or name in OF_EVERY_ROLE]
         options = {name: {"type": "raw", "description": text} for name, text in wanted}
-        main = {"short_description": summary, "author": "The nodeops.karpenter authors", "options": options}
+        main = {
+            "short_description": summary,
+            "description": "Every variable may be given as text, as C(-e) and AWX surveys deliver it.",
+            "author": "The nodeops.karpenter authors",
+            "options": options,
+        }
         note = "# Written by `make reference`. Every type is raw, because -e and AWX surveys deliver text.\n"
         found[ROOT / f"roles/{role}/meta/argument_specs.yml"] = (
             f"---\n{note}{_dumped({'argument_specs': {'main': main}})}"

@@ -3,6 +3,7 @@
 argument_specs:
   main:
     short_description: Relabel reserved capacity that has become on-demand
+    description: Every variable may be given as text, as C(-e) and AWX surveys deliver it.
     author: The nodeops.karpenter authors
     options:
       capacity_instances:

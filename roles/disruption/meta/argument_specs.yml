@@ -3,6 +3,7 @@
 argument_specs:
   main:
     short_description: Keep the disruption taint on the selected nodes
+    description: Every variable may be given as text, as C(-e) and AWX surveys deliver it.
     author: The nodeops.karpenter authors
     options:
       disruption_names:

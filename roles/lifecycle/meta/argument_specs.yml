@@ -3,6 +3,7 @@
 argument_specs:
   main:
     short_description: Register and initialize nodes, enforce their time limits, and mirror their readiness
+    description: Every variable may be given as text, as C(-e) and AWX surveys deliver it.
     author: The nodeops.karpenter authors
     options:
       lifecycle_ttl:

@@ -4,6 +4,7 @@ argument_specs:
   main:
     short_description: Scale pools, and launch, drain and terminate their machines through your own task
       files
+    description: Every variable may be given as text, as C(-e) and AWX surveys deliver it.
     author: The nodeops.karpenter authors
     options:
       machines_node_pools:

@@ -3,6 +3,7 @@
 argument_specs:
   main:
     short_description: Drain each host's Node, run your tasks on it, and return it
+    description: Every variable may be given as text, as C(-e) and AWX surveys deliver it.
     author: The nodeops.karpenter authors
     options:
       maintenance_tasks:

@@ -3,6 +3,7 @@
 argument_specs:
   main:
     short_description: Delete the claims of nodes that have been broken for too long
+    description: Every variable may be given as text, as C(-e) and AWX surveys deliver it.
     author: The nodeops.karpenter authors
     options:
       repair_conditions:

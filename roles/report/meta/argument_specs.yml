@@ -3,6 +3,7 @@
 argument_specs:
   main:
     short_description: Say what a pass did, and write its reports
+    description: Every variable may be given as text, as C(-e) and AWX surveys deliver it.
     author: The nodeops.karpenter authors
     options:
       report_json_path:

@@ -3,6 +3,7 @@
 argument_specs:
   main:
     short_description: Replace the nodes that are due
+    description: Every variable may be given as text, as C(-e) and AWX surveys deliver it.
     author: The nodeops.karpenter authors
     options:
       retirement_rules:
