@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 from .clock import parse_duration
 from .errors import InvalidOption
@@ -38,6 +38,11 @@ class Share(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.amount}%" if self.is_percentage else str(self.amount)
+
+
+def is_integer(value: object) -> TypeGuard[int]:
+    """Python counts true and false as integers, and JSON does not."""
+    return isinstance(value, int) and not isinstance(value, bool)
 
 
 def is_blank(value: object) -> bool:

@@ -8,7 +8,7 @@ from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
 from .._common.clock import format_time, parse_time
-from .._common.parsing import shown
+from .._common.parsing import is_integer, shown
 
 # Beyond any duration that an option takes, and small enough to add to any time.
 _LONGEST_SECONDS = 2 * 10**10
@@ -39,9 +39,11 @@ def decode(wanted: Any, value: Any, place: str) -> Any:
         return _record(wanted, value, place)
     if wanted is datetime and isinstance(value, str) and (moment := parse_time(value)):
         return moment
-    if wanted is timedelta and type(value) is int and 0 <= value < _LONGEST_SECONDS:
+    if wanted is timedelta and is_integer(value) and 0 <= value < _LONGEST_SECONDS:
         return timedelta(seconds=value)
-    if type(value) is wanted:
+    if wanted is int and is_integer(value):
+        return value
+    if wanted in (str, bool) and isinstance(value, wanted):
         return value
     raise ValueError(f"{place} cannot be {shown(value)}")
 

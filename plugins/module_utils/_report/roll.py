@@ -41,7 +41,9 @@ class Watch:
             began = spoken_time(_time(roll["began"]), _time(roll["now"]))
             start = f"Going on with the roll that began at {began}" if roll["is_resumed"] else "The roll begins"
             lines.append(f"{whereabouts(look)} {start}.")
-        state = f"{roll['done']} of {roll['total']} done" + (f". {awaited}" if (awaited := _awaited(look)) else "")
+        state = f"{roll['done']} of {roll['total']} done"
+        if awaited := _awaited(look):
+            state += f". {awaited}"
         if state != self._said:
             self._said = state
             lines.append(f"{_time(roll['now']):%H:%M:%S} {state}.{self._time_left(roll)}")

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from .._common.clock import format_age, format_time, parse_time
-from .._common.parsing import shown
+from .._common.parsing import is_integer, shown
 from .._engine.journal import json_patch
 from .._engine.loop import Outcome
 from .._engine.operations import Create, Patch
@@ -54,9 +54,9 @@ class Approved(NamedTuple):
         except (ValueError, RecursionError):
             raise ValueError("it is not valid JSON, and may have been cut short") from None
         version = stored.get("version") if isinstance(stored, dict) else None
-        if type(version) is int and version > FORMAT:
+        if is_integer(version) and version > FORMAT:
             raise ValueError(f"it has format {version}, and this version of nodeops.karpenter knows only {FORMAT}")
-        if type(version) is not int or version != FORMAT:
+        if not is_integer(version) or version != FORMAT:
             raise ValueError("it has no version, so it is not a plan that report_plan_path saved")
         created = parse_time(str(stored.get("created")))
         if created is None or not isinstance(stored.get("server"), str):

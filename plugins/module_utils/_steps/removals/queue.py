@@ -98,9 +98,8 @@ class Queue:
 
     @property
     def _may_start(self) -> bool:
-        has_timed_out = bool(self._progress.done[terms.TIMED_OUT]) or any(
-            r == NO_REPLACEMENT for r, _ in self._plan.errors.values()
-        )
+        reasons = {reason for reason, _message in self._plan.errors.values()}
+        has_timed_out = bool(self._progress.done[terms.TIMED_OUT]) or NO_REPLACEMENT in reasons
         return not has_timed_out and len(self._progress.failed.everything()) < _MOST_FAILED_MACHINES
 
     def setback(self, machine: Machine) -> datetime | None:
