@@ -46,7 +46,7 @@ class ActionModule(PassAction):
     def _on_its_own(self, current: Pass, module: str) -> Object:
         step = STEPS[module]
         try:
-            slips = mistakes.find(current.variables, mistakes.OF_A_MODULE, is_our_play=False)
+            slips = current.slips(mistakes.OF_A_MODULE, is_our_play=False)
             # In an incident, a variable that is plainly the user's own must not keep a pause from beginning.
             stops = [slip for slip in slips if module != "pause" or "Did you mean" in slip or "no variable" not in slip]
             if stops and not step.read_only:

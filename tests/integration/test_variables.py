@@ -122,6 +122,30 @@ def test_an_inventory_of_clusters_without_karpenter_clusters_stops_the_run(fleet
     assert proxy.calls == []
 
 
+@pytest.mark.parametrize("source", ["inventory", "inventory/limits.yml"])
+@pytest.mark.parametrize(
+    "program",
+    [
+        ("ansible-playbook", "nodeops.karpenter.reconcile"),
+        ("ansible", "localhost", "-m", "nodeops.karpenter.liveness"),
+    ],
+    ids=["playbook", "module"],
+)
+def test_an_inventory_that_does_not_parse_stops_the_run(program, source, fleet, proxy, command, tmp_path):
+    (tmp_path / "inventory/group_vars").mkdir(parents=True)
+    (tmp_path / "inventory/group_vars/all.yml").write_text("own_name: 1")
+    (tmp_path / "inventory/README.md").write_text("Ansible skips this file.")
+    (tmp_path / "inventory/hosts").write_text("[rack]\nserver-1")
+    limits = tmp_path / "inventory/limits.yml"
+    limits.write_text("all:\n\tvars:\n\t\tkarpenter_node_pools: elsewhere")
+    output = command(*program, "-i", source, status=2)
+    assert (f"could not read the inventory {limits}," in output, proxy.calls) == (True, [])
+
+    limits.write_text("all:\n  vars:\n    karpenter_node_pools: default")
+    command(*program, "-i", source)
+    assert fleet.get("NodeClaim", "old") is None
+
+
 @pytest.mark.parametrize("blank", ["karpenter_host", "karpenter_context"])
 def test_a_token_beside_a_blank_server_goes_nowhere(blank, cluster, playbook):
     cluster.create(b.overdue("old"))

@@ -22,7 +22,7 @@ from ...module_utils._report.account import Account
 from ...module_utils._report.files import own_path
 from ...module_utils._steps.catalog import STEPS
 from ...module_utils._steps.run import Memory
-from . import mistakes, schema, task_files
+from . import inventories, mistakes, schema, task_files
 from .record import Readings, Shelf
 from .runner import Runner, validated
 from .settings import Settings
@@ -81,11 +81,15 @@ class Pass:
             self.shelf.put("beginning", found)
         return found
 
+    def slips(self, prefixes: tuple[str, ...], *, is_our_play: bool) -> list[str]:
+        found = mistakes.find(self.variables, prefixes, is_our_play=is_our_play)
+        return [*inventories.unparsed(self.variables, self._task), *found]
+
     def check(
         self, modules: list[str], prefixes: tuple[str, ...] = mistakes.OF_A_PASS, *, only_warns: bool = False
     ) -> list[str]:
         """Refuse what these modules would, before the first of them has written. Returns the warnings."""
-        slips = mistakes.find(self.variables, prefixes, is_our_play=self.is_in_playbook)
+        slips = self.slips(prefixes, is_our_play=self.is_in_playbook)
         problems = [] if only_warns else slips
         self.settings.connection()
         for module in modules:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Collection, Iterator, Mapping
 from difflib import get_close_matches
@@ -13,7 +12,7 @@ from ansible.module_utils.parsing.convert_bool import boolean
 from ...module_utils._common import entries
 from ...module_utils._common.parsing import is_blank
 from ...module_utils._common.prose import some
-from . import schema
+from . import inventories, schema
 from .schema import VARIABLES
 from .settings import NAMING_OPTIONS
 from .variables import Variables
@@ -30,7 +29,6 @@ _SHORTEST_STEM = 5
 _SHORT_FORMS = {"pool": "node_pools", "selector": "label_selectors"}
 _QUOTE_IT = "Quote it inside the argument, as in -e \"name='a, b'\"."
 _LOCAL_HOSTS = ("localhost", "127.0.0.1", "::1")
-_DEFAULT_INVENTORY = "/etc/ansible/hosts"
 _NAMING = [f"karpenter_{option}" for option in NAMING_OPTIONS]
 _OF_A_SERVER = "machine_node_pools"
 _OF_STEPS = tuple(f"{role}_" for role in schema.ROLE_OF.values())
@@ -39,7 +37,7 @@ _RULE_KEYS = ("min_nodes", "max_in_flight", "window")
 
 def find(variables: Variables, prefixes: tuple[str, ...], *, is_our_play: bool) -> list[str]:
     """No message repeats a variable's value."""
-    found = [*_cut_values(variables), *_missing_inventory(variables)]
+    found = [*_cut_values(variables), *inventories.missing(variables)]
     if variables["karpenter_strict"] is False:
         return found
     names = _names(variables)
@@ -74,14 +72,6 @@ def _cut_values(variables: Variables) -> Iterator[str]:
     for name in sorted(variables.raw.keys() & VARIABLES.keys()):
         if isinstance(variables.raw[name], str) and re.fullmatch(r"(?=.*=)\S+,", variables.raw[name]):
             yield f"{name} ends in a comma, as it does when -e cuts it at a space. {_QUOTE_IT}"
-
-
-def _missing_inventory(variables: Variables) -> Iterator[str]:
-    """Ansible only warns of it, and goes on with localhost, which stands for the current context."""
-    for source in variables.raw.get("ansible_inventory_sources") or ():
-        is_a_path = "," not in source and not os.path.basename(source).startswith("@")
-        if is_a_path and source != _DEFAULT_INVENTORY and not os.path.exists(source):
-            yield f"The inventory {source} does not exist, so the run would act on the default cluster."
 
 
 @cache
