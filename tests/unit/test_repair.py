@@ -169,6 +169,17 @@ def test_a_deadline_only_ever_moves_earlier(existing, minutes):
     assert deadline(world) == b.ago(-minutes)
 
 
+@pytest.mark.parametrize(("grace", "minutes_after"), [(60, 11), (600, 10)])
+def test_a_ready_nodes_deadline_has_the_pods_grace_and_moves_only_for_a_real_gain(grace, minutes_after):
+    slow = b.pod("slow", "a", terminationGracePeriodSeconds=grace)
+    world = World(b.pool(), ailing("a", "KernelDeadlock", "True"), slow)
+    repair(world, drain_timeout="10m")
+    assert deadline(world) == b.ago(-10 - grace // 60)
+    world.remove("Pod", "slow")
+    repair(world, drain_timeout="10m")
+    assert deadline(world) == b.ago(-minutes_after)
+
+
 def test_a_shorter_termination_grace_period_stays_in_force():
     world = World(b.pool(), ailing("a", claim_spec={"terminationGracePeriod": "5m"}))
     repair(world, drain_timeout="10m")

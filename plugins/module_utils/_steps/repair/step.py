@@ -35,6 +35,8 @@ DEADLINE_SET = Action("deadline_set", "limited the drain of {}", "would limit th
 _NEAR_MISS = 0.75
 _TAKER = "repair"
 _LONGEST_GRACE_SECONDS = 10**8
+# The deadline that we would set comes a little closer as pods leave.
+_NOT_WORTH_A_WRITE = timedelta(minutes=1)
 
 
 class Case(NamedTuple):
@@ -167,7 +169,7 @@ def _deadline_changes(
         # A drain deletes each pod its own grace ahead of the deadline, whatever protects it.
         graces = [pod.grace_seconds for pod in pod_rules.awaited(residents.pods(machine), fleet.now)]
         deadline = max(deadline, fleet.now) + timedelta(seconds=min(max(graces, default=0), _LONGEST_GRACE_SECONDS))
-    if existing is not None and existing <= deadline:
+    if existing is not None and existing <= deadline + _NOT_WORTH_A_WRITE:
         return []
     patch = Patch(
         sources.NODE_CLAIMS, claim, objects.with_annotation(claim, keys.DEADLINE_ANNOTATION, format_time(deadline))
